@@ -1,0 +1,1 @@
+"""Logoscope: find, detect and generate logos."""

@@ -1,0 +1,1 @@
+"""Boxes, detections and errors. NumPy only."""

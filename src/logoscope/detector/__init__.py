@@ -1,0 +1,1 @@
+"""The DSFP-GA detector. Its first stage alone is the brand-agnostic finder."""

@@ -1,0 +1,31 @@
+"""Backbone, pyramid and proposal head. With the `FINDER` preset, this is the shipped finder."""
+
+from torch import Tensor, nn
+
+from logoscope.detector.backbone import Backbone
+from logoscope.detector.config import DetectorConfig
+from logoscope.detector.dense_matching import dense_losses
+from logoscope.detector.proposals import ProposalHead, Proposals
+from logoscope.detector.pyramid import Pyramid
+
+
+class FirstStage(nn.Module):
+    """Pictures are (count, height, width, 3) RGB from 0 to 255, with sides that are multiples of 32."""
+
+    def __init__(self, config: DetectorConfig, pretrained: bool = False) -> None:
+        super().__init__()
+        self.config = config
+        self.backbone = Backbone(config, pretrained)
+        self.pyramid = Pyramid(self.backbone.channels, config.channels, dense=config.pyramid == "dsfp")
+        self.head = ProposalHead(config)
+
+    def levels(self, pictures: Tensor) -> list[Tensor]:
+        return self.pyramid(self.backbone(pictures))
+
+    def losses(self, proposals: Proposals, gt_xyxy: list[Tensor]) -> dict[str, Tensor]:
+        return dense_losses(proposals, gt_xyxy, self.config.anchor_scale)
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """Every cell's box (count, cells, 4) and score (count, cells)."""
+        proposals = self.head(self.levels(pictures))
+        return proposals.boxes_xyxy(), proposals.scores()

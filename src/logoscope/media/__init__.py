@@ -1,0 +1,1 @@
+"""Photos, artwork and video in; drawings out."""

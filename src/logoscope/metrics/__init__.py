@@ -1,0 +1,1 @@
+"""Detection and generation scores."""

@@ -1,0 +1,1 @@
+"""Naming a box: embedder, gallery and calibration."""

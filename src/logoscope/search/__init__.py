@@ -1,0 +1,1 @@
+"""Finding logos in photos and video."""

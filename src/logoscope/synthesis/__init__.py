@@ -1,0 +1,1 @@
+"""Labelled scenes made from artwork and backgrounds."""

@@ -1,0 +1,73 @@
+"""A logo made ready for printing: trimmed, with its one-colour version and its parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from logoscope.core.arrays import Boxes, Pixels
+from logoscope.core.boxes import as_boxes, mask_box
+from logoscope.core.errors import LogoscopeError
+
+
+@dataclass(frozen=True)
+class Mark:
+    """RGBA artwork without margins."""
+
+    rgba: Pixels
+
+    @classmethod
+    def from_rgba(cls, rgba: Pixels) -> "Mark":
+        box = mask_box(rgba[..., 3] > 24)
+        if box is None:
+            raise LogoscopeError("the artwork is wholly transparent")
+        return cls(np.ascontiguousarray(rgba[box[1] : box[3], box[0] : box[2]]))
+
+    @classmethod
+    def from_mask(cls, mask: Pixels, rgb: tuple[int, ...] = (0, 0, 0)) -> "Mark":
+        return cls.from_rgba(cv2.merge([*(np.full_like(mask, value) for value in rgb), mask]))
+
+    @property
+    def aspect(self) -> float:
+        return self.rgba.shape[1] / self.rgba.shape[0]
+
+    @cached_property
+    def premultiplied(self) -> Pixels:
+        """Colour times alpha, which can be resampled without fringes."""
+        return cv2.cvtColor(self.rgba, cv2.COLOR_RGBA2mRGBA)
+
+    @cached_property
+    def ink(self) -> Pixels:
+        """Where a one-colour print puts ink. Detail drawn inside a shape, like letters on a badge, is left open."""
+        alpha = np.ascontiguousarray(self.rgba[..., 3])
+        solid = alpha > 200
+        grey = cv2.cvtColor(self.rgba, cv2.COLOR_RGBA2GRAY)
+        tones = grey[solid]
+        if len(tones) < 16 or tones.std() < 8:
+            return alpha
+        split, _ = cv2.threshold(tones, 0, 255, cv2.THRESH_OTSU)
+        light, dark = float(tones[tones > split].mean()), float(tones[tones <= split].mean())
+        inner = cv2.erode(solid.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)).view(bool)
+        light_rim = float((grey[solid & ~inner] > split).mean())
+        if light - dark < 40 or 0.15 < light_rim < 0.85:  # Both tones reach the outline: they stand side by side.
+            return alpha
+        lightness = np.clip((grey.astype(np.float32) - split) / (light - dark) * 3 + 0.5, 0, 1)
+        return (alpha * (lightness if light_rim > 0.5 else 1 - lightness)).astype(np.uint8)
+
+    @cached_property
+    def parts(self) -> Boxes:
+        """The two sides of a clear gap, such as a symbol and its name, as fractions of the mark; or none."""
+        solid = self.rgba[..., 3] > 64
+        for axis in (1, 0):
+            filled = np.flatnonzero(solid.any(axis=axis))
+            gaps = np.diff(filled) - 1
+            if len(gaps) < 8:
+                continue
+            second, widest = np.sort(gaps)[-2:]
+            cut = filled[gaps.argmax()] + widest / 2
+            length = solid.shape[1 - axis]
+            if widest >= max(3, 1.8 * second) and 0.14 < cut / length < 0.86 and (axis or self.aspect > 1.8):
+                at = cut / length
+                return as_boxes([[0, 0, 1, at], [0, at, 1, 1]] if axis else [[0, 0, at, 1], [at, 0, 1, 1]])
+        return as_boxes([])

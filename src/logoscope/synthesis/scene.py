@@ -1,0 +1,111 @@
+"""A scene under construction: logos, distractors and occluders are added, then it is photographed."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from logoscope.core.arrays import Boxes, Floats, Pixels
+from logoscope.core.boxes import as_boxes, intersection, mask_box
+from logoscope.synthesis.chance import Rng, colour, pick
+from logoscope.synthesis.finish import apply_logo
+from logoscope.synthesis.grounds import calm
+from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.paint import blur, over
+from logoscope.synthesis.warp import Pose, Warped, warp
+
+_BUSY = 22  # The spread of grey levels above which a patch is no single surface.
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A logo in a scene. Boxes are tight on what is visible."""
+
+    box: Boxes  # (4,)
+    mask: Pixels  # visible pixels within `box`, as booleans
+    parts: Boxes  # the boxes of the mark's parts, if it has any
+
+
+def _busyness(patch: Floats) -> float:
+    return float(cv2.meanStdDev(patch[::3, ::3])[1].mean())
+
+
+def _occlude(made: Floats, behind: Floats, rng: Rng) -> tuple[Floats, Floats]:
+    """Put a strap, a lace or the edge of something in front of the logo. Also returns what is covered."""
+    height, width = made.shape[:2]
+    cover = np.zeros((height, width), np.float32)
+    if rng.random() < 0.5:
+        ends = (rng.integers(width), 0), (rng.integers(width), height)
+        cv2.line(cover, *ends, (1,), max(1, int(width * rng.uniform(0.02, 0.1))))
+    else:
+        centre = pick(rng, (0, width)), int(rng.integers(height))
+        cv2.ellipse(cover, centre, (int(width * rng.uniform(0.15, 0.3)), height), rng.normal(0, 15), 0, 360, (1,), -1)
+    cover = blur(cover, 0.6)
+    return over(made, behind if rng.random() < 0.5 else colour(rng), cover), cover
+
+
+def make_on(ground: Floats, warped: Warped, rng: Rng, board: float, own_colours: float) -> tuple[Floats, Pixels]:
+    """`ground`, a patch of the warped mark's size, with the logo on it; and which pixels show the logo."""
+    if not board and _busyness(ground) > _BUSY and rng.random() < 0.85:
+        ground = calm(rng, ground)
+    made = apply_logo(ground, warped, rng, board, own_colours)
+    visible = warped.alpha > 0.2
+    if rng.random() < 0.1:
+        made, cover = _occlude(made, ground, rng)
+        visible &= cover < 0.5
+    return made, visible
+
+
+def draw_board(rng: Rng) -> float:
+    """The margin of the board that a logo gets; mostly none."""
+    return rng.uniform(0.12, 0.6) if rng.random() < 0.15 else 0.0
+
+
+class Scene:
+    """Wraps a float RGB ground, which it draws on."""
+
+    def __init__(self, ground: Floats, rng: Rng, taken: Boxes | None = None) -> None:
+        self.picture = ground
+        self.rng = rng
+        self._taken = as_boxes([]) if taken is None else taken
+
+    def _find_room(self, height: int, width: int, tries: int = 12) -> tuple[slice, slice] | None:
+        """The calmest of a few free places for a patch."""
+        room = np.array(self.picture.shape[1::-1]) - [width, height]
+        if room.min() < 0:
+            return None
+        corners = self.rng.integers(room + 1, size=(tries, 2))
+        places = np.hstack([corners, corners + np.array([width, height])])
+        free = places[~intersection(places, self._taken).any(axis=1)][:3]
+        windows = [np.s_[top:bottom, left:right] for left, top, right, bottom in free.tolist()]
+        return min(windows, key=lambda window: _busyness(self.picture[window]), default=None)
+
+    def add(self, mark: Mark, long_side: float, pose: Pose | None = None, own_colours: float = 0.45) -> Placed | None:
+        """Make `mark` somewhere free in the scene. Returns None, and draws nothing, where it finds no room."""
+        board = draw_board(self.rng)
+        warped = warp(mark, long_side, pose or Pose.random(self.rng), self.rng, board)
+        window = self._find_room(*warped.alpha.shape)
+        if window is None:
+            return None
+        made, visible = make_on(self.picture[window], warped, self.rng, board, own_colours)
+        box = mask_box(visible)
+        if box is None:
+            return None
+        self.picture[window] = made
+        offset = as_boxes([window[1].start, window[0].start] * 2)
+        self._taken = np.vstack([self._taken, offset + box])
+        parts = [
+            mask_box(visible & (warped.u >= left) & (warped.u <= right) & (warped.v >= top) & (warped.v <= bottom))
+            for left, top, right, bottom in mark.parts
+        ]
+        return Placed(
+            box=(offset + box)[0],
+            mask=visible[box[1] : box[3], box[0] : box[2]],
+            parts=as_boxes([part for part in parts if part]) + offset,
+        )
+
+    def add_decoy(self, long_side: float) -> None:
+        """Even out a patch as for a logo, but leave it empty, so that the preparation is no clue."""
+        window = self._find_room(max(4, int(long_side * self.rng.uniform(0.3, 1))), max(4, int(long_side)))
+        if window is not None:
+            self.picture[window] = calm(self.rng, self.picture[window])

@@ -1,0 +1,113 @@
+"""Batches for the embedder: two views of each of some logos, and crops that show no whole logo."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from logoscope.core.arrays import Boxes, Pixels
+from logoscope.core.boxes import as_boxes
+from logoscope.media.crops import cut, resize
+from logoscope.synthesis.camera import photograph
+from logoscope.synthesis.chance import Rng, log_uniform, pick
+from logoscope.synthesis.grounds import any_ground
+from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.views import loosened, view
+from logoscope.training.corpus import Corpus
+
+_GROUP = 4  # Look-alikes that share a batch.
+_NEIGHBOURS = 10  # They are drawn from this many nearest marks.
+
+
+class PairBatch(NamedTuple):
+    crops: Tensor  # the first view of each logo, then the second views in the same order, then the clutter
+    marks: Tensor  # the library's index of each logo, or -1 for a real one
+
+
+def _fragment(box: Boxes, rng: Rng) -> Boxes:
+    """A part of `box`, cut across its longer side, too small to count as a hit."""
+    part, axis = box.copy(), int(box[0, 3] - box[0, 1] > box[0, 2] - box[0, 0])
+    length = box[0, axis + 2] - box[0, axis]
+    kept = length * rng.uniform(0.2, 0.42)
+    part[0, axis] += rng.uniform(0, length - kept)
+    part[0, axis + 2] = part[0, axis] + kept
+    return part
+
+
+def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
+    """A real logo, a little turned, at a lower resolution and perhaps in other colours."""
+    size = box[0, 2:] - box[0, :2]
+    scale = min(1.0, log_uniform(rng, 30, 100) / float(np.sqrt(size.prod())))
+    width, height = np.maximum(size * scale * 1.4, 8).astype(int).tolist()
+    turn = cv2.getRotationMatrix2D(tuple((box[0, :2] + size / 2).tolist()), rng.normal(0, 4), scale * 2)
+    turn[:, 2] += [width, height] - (box[0, :2] + size / 2)
+    varied = resize(cv2.warpAffine(pixels, turn, (2 * width, 2 * height), borderMode=cv2.BORDER_REPLICATE), width, height)
+    varied = varied[..., rng.permutation(3)] if rng.random() < 0.4 else varied
+    varied = 255 - varied if rng.random() < 0.3 else varied
+    centre, half = np.array([width, height]) / 2, size * scale / 2
+    return photograph(np.ascontiguousarray(varied, np.float32), rng), as_boxes([*(centre - half), *(centre + half)])
+
+
+class PairSampler:
+    """Draws batches in which marks meet the ones that the network last found most like them."""
+
+    def __init__(self, corpus: Corpus, crop_size: tuple[int, int], pairs: int, decoys: Sequence[Pixels] = ()) -> None:
+        """`decoys` are crops that a finder proposed and that show no logo."""
+        self._corpus, self._size, self._pairs, self._decoys = corpus, crop_size, pairs, decoys
+        by_brand = defaultdict(list)
+        for photo in (*corpus.photos, *corpus.crops):
+            for box, brand in zip(photo.boxes, photo.brands, strict=True):
+                if (box[2:] - box[:2]).min() >= 14:
+                    by_brand[brand].append((photo.pixels, box[None]))
+        self._real = list(by_brand.values())
+
+    def batches(self, rng: Rng, memory: Tensor) -> Iterator[PairBatch]:
+        """`memory` holds each mark's latest embedding, or zeros, and is updated by the caller."""
+        real_count = min(len(self._real), self._pairs // 12)
+        while True:
+            indices = self._look_alikes(rng, memory, self._pairs - real_count)
+            pairs = [self._synthetic_pair(self._corpus.marks[index], rng) for index in indices]
+            pairs += [self._real_pair(self._real[at], rng) for at in rng.permutation(len(self._real))[:real_count]]
+            crops = [cut(pixels, loosened(box, rng), *self._size) for side in zip(*pairs, strict=True) for pixels, box in side]
+            for _ in range(max(1, self._pairs // 12)):
+                pixels, box = pick(rng, pairs)[0]
+                crops.append(cut(pixels, _fragment(box, rng), *self._size))
+            crops += [self._clutter(rng)[None] for _ in range(max(1, self._pairs // 4))]
+            yield PairBatch(torch.from_numpy(np.concatenate(crops)), torch.tensor(indices + [-1] * real_count))
+
+    def _look_alikes(self, rng: Rng, memory: Tensor, count: int) -> list[int]:
+        seeds = rng.permutation(len(memory))[:count]
+        leaders = seeds[: count // _GROUP]
+        nearest = (memory[leaders] @ memory.T).topk(min(_NEIGHBOURS, len(memory))).indices.tolist()
+        chosen = leaders.tolist()
+        for leader, neighbours in zip(leaders, nearest, strict=True):
+            if memory[leader].any():
+                chosen += rng.permutation(neighbours)[: _GROUP - 2].tolist()
+        return list(dict.fromkeys(chosen + seeds.tolist()))[:count]
+
+    def _synthetic_pair(self, mark: Mark, rng: Rng) -> list[tuple[Pixels, Boxes]]:
+        if rng.random() < 0.15:  # A mirrored or turned mark is, in effect, one more logo.
+            mark = Mark(np.ascontiguousarray(pick(rng, (np.fliplr, np.rot90))(mark.rgba)))
+        return [view(mark, self._corpus.backgrounds, rng) for _ in range(2)]
+
+    @staticmethod
+    def _real_pair(examples: Sequence[tuple[Pixels, Boxes]], rng: Rng) -> list[tuple[Pixels, Boxes]]:
+        """Two examples of a brand. A like shape makes it likely that both show the same one of its logos."""
+
+        def log_aspect(example: tuple[Pixels, Boxes]) -> float:
+            return float(np.diff(np.log(example[1][0, 2:] - example[1][0, :2]))[0])
+
+        first, *others = (pick(rng, examples) for _ in range(6))
+        second = min(others, key=lambda other: abs(log_aspect(other) - log_aspect(first)))
+        return [_vary(*first, rng), _vary(*second, rng)]
+
+    def _clutter(self, rng: Rng) -> Pixels:
+        if len(self._decoys) and rng.random() < 0.75:
+            decoy = np.rot90(pick(rng, self._decoys), pick(rng, (0, 0, 2)))[:, :: pick(rng, (1, -1))]
+            return np.ascontiguousarray(decoy[..., rng.permutation(3)] if rng.random() < 0.3 else decoy)
+        height, width = (int(log_uniform(rng, 20, 110)) for _ in range(2))
+        return resize(photograph(any_ground(rng, self._corpus.backgrounds, height, width, 0.8), rng), *self._size)
