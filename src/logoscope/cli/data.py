@@ -1,0 +1,5 @@
+"""`data stats`, `data check` and `data convert`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`eval`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`find` and `enroll`."""
+
+import typer
+
+app = typer.Typer()

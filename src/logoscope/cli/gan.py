@@ -1,0 +1,5 @@
+"""`gan train`, `gan sample` and `gan eval`."""
+
+import typer
+
+app = typer.Typer()

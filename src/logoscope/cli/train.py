@@ -1,0 +1,5 @@
+"""`train`, `export` and `label`."""
+
+import typer
+
+app = typer.Typer()

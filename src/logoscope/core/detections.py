@@ -1,0 +1,78 @@
+"""What a search finds, and its line in `detections.jsonl`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+DEFAULT_MIN_SCORE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    """One logo. `box` is x0, y0, x1, y1 in pixels of the picture as a viewer shows it."""
+
+    brand: str
+    score: float  # a probability
+    box: tuple[float, float, float, float]
+    track: int | None = None  # in a video, the same number for the same logo from frame to frame
+
+    def __post_init__(self) -> None:
+        left, top, right, bottom = self.box
+        if not 0 <= self.score <= 1:
+            raise ValueError(f"a score lies between 0 and 1, not at {self.score}")
+        if not (math.isfinite(sum(self.box)) and left <= right and top <= bottom):
+            raise ValueError(f"{self.box} is not x0, y0, x1, y1")
+
+    def to_record(self) -> dict[str, Any]:
+        record = {"brand": self.brand, "score": self.score, "box": [round(edge, 1) for edge in self.box]}
+        return record if self.track is None else {**record, "track": self.track}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Detection":
+        return cls(record["brand"], record["score"], tuple(record["box"]), record.get("track"))
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One photo or sampled frame; or, with `error`, an input that could not be read (any further)."""
+
+    source: str
+    width: int = 0
+    height: int = 0
+    detections: tuple[Detection, ...] = ()  # best first
+    candidates: tuple[Detection, ...] = ()  # the best of those that scored under the threshold
+    time: float | None = None  # seconds from the start of a video
+    duration: float | None = None  # seconds of the video that this frame stands for
+    sha256: str | None = None  # of a photo's file
+    error: str | None = None
+
+    def at_least(self, min_score: float) -> tuple[Detection, ...]:
+        """The detections under another threshold, as far as the stored candidates reach."""
+        return tuple(found for found in self.detections + self.candidates if found.score >= min_score)
+
+    def to_record(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"source": self.source, "time": self.time, "duration": self.duration}
+        if self.error is None:
+            record |= {
+                "width": self.width,
+                "height": self.height,
+                "detections": [found.to_record() for found in self.detections],
+                "candidates": [found.to_record() for found in self.candidates] or None,
+            }
+        record |= {"sha256": self.sha256, "error": self.error}
+        return {key: value for key, value in record.items() if value is not None}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Result":
+        return cls(
+            source=record["source"],
+            width=record.get("width", 0),
+            height=record.get("height", 0),
+            detections=tuple(map(Detection.from_record, record.get("detections", ()))),
+            candidates=tuple(map(Detection.from_record, record.get("candidates", ()))),
+            time=record.get("time"),
+            duration=record.get("duration"),
+            sha256=record.get("sha256"),
+            error=record.get("error"),
+        )

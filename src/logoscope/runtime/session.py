@@ -1,0 +1,68 @@
+"""Running an ONNX file on the CPU with OpenVINO."""
+
+import hashlib
+import importlib
+import sys
+import threading
+from functools import cache
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from logoscope.core.arrays import Floats
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.parallel import core_count
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+
+_CONVERTER = "openvino.tools.ovc"
+_import_lock = threading.Lock()
+
+
+@cache
+def openvino_core() -> Any:
+    """OpenVINO without its model converter, which reports each import to Intel. OpenVINO treats it as optional."""
+    with _import_lock:
+        if "openvino" not in sys.modules:
+            sys.modules[_CONVERTER] = None  # type: ignore[assignment]
+            try:
+                importlib.import_module("openvino")
+            finally:
+                del sys.modules[_CONVERTER]
+        return importlib.import_module("openvino").Core()
+
+
+class Session:
+    """A model that several threads may run at once, each on one core.
+
+    Layers that the file does not quantise run in 32 bits on every processor, so results don't depend on it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        core = openvino_core()
+        settings = {
+            "NUM_STREAMS": core_count(),
+            "INFERENCE_NUM_THREADS": core_count(),
+            "INFERENCE_PRECISION_HINT": "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
+        try:
+            self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+            self._model = core.compile_model(core.read_model(path), "CPU", settings)
+        except (OSError, RuntimeError) as error:
+            raise UnreadableFileError(path, "it is missing, damaged or no ONNX model") from error
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+
+    def input_shape(self, index: int = 0) -> tuple[int | None, ...]:
+        """None stands for an axis of any length."""
+        return tuple(side.get_length() if side.is_static else None for side in self._model.input(index).partial_shape)
+
+    def run(self, *inputs: Floats) -> tuple[Floats, ...]:
+        try:
+            request = self._idle.get_nowait()
+        except Empty:
+            request = self._model.create_infer_request()
+        try:
+            return request.infer(list(inputs), share_inputs=True).to_tuple()
+        finally:
+            self._idle.put(request)

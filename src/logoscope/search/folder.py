@@ -1,0 +1,76 @@
+"""The folder that `find` writes, and reading it back."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from logoscope.core.detections import Result
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.files import write_text
+
+FORMAT_VERSION = 1
+DETECTIONS = "detections.jsonl"
+MANIFEST = "run.json"
+
+
+class Manifest(BaseModel):
+    """`run.json`: what was looked for, and how."""
+
+    version: int = FORMAT_VERSION
+    brands: tuple[str, ...]
+    model_version: str
+    fingerprint: str
+    min_score: float
+    fps: float
+    explain: bool = False
+    base: str  # the folder that relative sources start from
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """A `find` on disk."""
+
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise LogoscopeError(f"{folder} holds no results of `logoscope find`: it has no {MANIFEST}")
+        try:
+            manifest = Manifest.model_validate(json.loads(path.read_bytes()))
+        except (ValueError, ValidationError) as error:
+            raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope find`") from error
+        if manifest.version > FORMAT_VERSION:
+            raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+        return cls(folder, manifest)
+
+    def save(self) -> None:
+        write_text(self.folder / MANIFEST, json.dumps(self.manifest.model_dump(), indent=2) + "\n")
+
+    def records(self) -> Iterator[dict]:
+        """The lines of `detections.jsonl`, less a last one that a killed run left incomplete."""
+        path = self.folder / DETECTIONS
+        if not path.exists():
+            raise UnreadableFileError(path, "it is missing")
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    if line.strip():
+                        yield json.loads(line)
+                except ValueError as error:
+                    if line.endswith(b"\n") or self.manifest.finished:
+                        raise UnreadableFileError(path, f"line {number} is not JSON") from error
+
+    def results(self) -> Iterator[Result]:
+        """Streams the results; a video's frames are together and in order."""
+        return map(Result.from_record, self.records())
+
+    def locate(self, source: str) -> Path:
+        """Where a result's file was when it was searched."""
+        return Path(self.manifest.base) / source
