@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
 
 from logoscope.core.arrays import Pixels
+from logoscope.media.colour import shown_pixels
+from logoscope.media.decoding import open_picture, shown_size
+
+_BACKDROPS = (255, 0, 128)  # in order of preference
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,43 @@ class Photo:
     height: int
 
 
+def _backdrop(rgba: Pixels) -> int:
+    """The grey level that hides the least of a picture's outline."""
+    step = max(1, max(rgba.shape) // 512)
+    sample = rgba[::step, ::step]
+    visible = sample[..., 3] > sample[..., 3].max() // 2
+    outline = visible & (cv2.erode(visible.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)
+    colours = sample[outline if outline.any() else visible][:, :3].astype(np.int16)
+    hidden = [(np.abs(colours - level).max(axis=1) < 48).sum() for level in _BACKDROPS]
+    return next(
+        level for level, count in zip(_BACKDROPS, hidden, strict=True) if count <= min(hidden) + len(colours) / 8
+    )
+
+
+def flatten(pixels: Pixels) -> Pixels:
+    """RGB from RGB or RGBA. Transparency is filled with white, or with black or grey where white would hide things."""
+    if pixels.shape[2] == 3:
+        return pixels
+    clear = 255 - pixels[..., 3]
+    if not clear.any():
+        return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+    behind = cv2.convertScaleAbs(clear, alpha=_backdrop(pixels) / 255)
+    front = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
+    return cv2.add(front, cv2.cvtColor(behind, cv2.COLOR_GRAY2RGB), dst=front)
+
+
 def read_photo(source: Path | bytes, long_side: int | None = None) -> Photo:
-    """Decode a photo. With `long_side`, it may come back reduced, but never to a longer side below that."""
-    pixels = np.asarray(ImageOps.exif_transpose(Image.open(source)).convert("RGB"))
-    return Photo(pixels, pixels.shape[1], pixels.shape[0])
+    """Decode a photo. With `long_side`, it may come back reduced, but never to a longer side below that.
+
+    Of an animation or a file of several pages, this is the first picture. Raises `UnreadableFileError`.
+    """
+    with open_picture(source) as image:
+        width, height = shown_size(image)
+        pixels = shown_pixels(image, long_side)
+    return Photo(flatten(pixels), width, height)
+
+
+def photo_size(source: Path | bytes) -> tuple[int, int]:
+    """Width and height as a viewer shows them, from the header alone."""
+    with open_picture(source) as image:
+        return shown_size(image)
