@@ -1,0 +1,109 @@
+"""Searching one video."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from logoscope.core.arrays import Pixels
+from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.parallel import ordered_map
+from logoscope.media.drawing import safe_name
+from logoscope.media.video import Frame, read_frames
+from logoscope.media.video_annotation import annotating
+from logoscope.search.photos import CANDIDATE_FLOOR, split
+from logoscope.search.spotter import Spotter
+from logoscope.search.tracking import Look, follow
+from logoscope.search.video_shots import camera_shift, glance
+from logoscope.search.video_thumbnails import ThumbnailKeeper, close_up
+
+DEFAULT_FPS = 2.0
+
+
+@dataclass(frozen=True)
+class _Examined:
+    """What is kept of a frame while the tracker waits for the frames after it."""
+
+    time: float
+    end: float
+    width: int
+    height: int
+    likely: tuple[Detection, ...]
+    unlikely: tuple[Detection, ...]  # not worth tracking
+    glance: Pixels
+    close_ups: dict[tuple[float, ...], bytes]  # by box
+
+
+def annotated_path(folder: Path, name: str) -> Path:
+    """Where `search_video` puts the annotated copy of a video."""
+    return folder / "annotated" / f"{safe_name(name)}.mp4"
+
+
+def search_video(
+    spotter: Spotter,
+    path: Path,
+    name: str,
+    min_score: float = DEFAULT_MIN_SCORE,
+    fps: float = DEFAULT_FPS,
+    folder: Path | None = None,
+    annotate: bool = False,
+) -> Iterator[Result]:
+    """A result for each sampled frame, in order; a damaged file ends with a result that has an `error`.
+
+    The run's `folder` gets thumbnails for the report and, with `annotate`, a copy of the video with its boxes drawn.
+    """
+    if annotate and folder is None:
+        raise ValueError("an annotated video needs a folder to go in")
+    thumbnails = ThumbnailKeeper(folder, name, min_score) if folder else None
+    faults: list[str] = []
+    waiting: deque[_Examined] = deque()
+    examined = ordered_map(partial(_examine, spotter, bool(folder)), _readable_frames(path, fps, faults))
+    end = None
+    with ExitStack() as stack:
+        draw = stack.enter_context(annotating(path, annotated_path(folder, name))) if annotate and folder else None
+        for tracked in follow(_looks(examined, waiting)):
+            frame = waiting.popleft()
+            detections, candidates = split(sorted(tracked + frame.unlikely, key=lambda box: -box.score), min_score)
+            time, end = round(frame.time, 4), round(frame.end, 4)
+            result = Result(name, frame.width, frame.height, detections, candidates, time, round(end - time, 4))
+            if thumbnails:
+                thumbnails.offer(time, tracked, frame.close_ups)
+            if draw:
+                draw(result)
+            yield result
+    for fault in faults:
+        yield Result(name, time=end, error=fault)
+
+
+def _readable_frames(path: Path, fps: float, faults: list[str]) -> Iterator[Frame]:
+    """Ends quietly at a fault, so that the frames still in work are not lost."""
+    try:
+        yield from read_frames(path, fps)
+    except UnreadableFileError as error:
+        faults.append(error.cause)
+
+
+def _examine(spotter: Spotter, with_close_ups: bool, frame: Frame) -> _Examined:
+    photo = frame.photo()
+    found = spotter.spot(photo)
+    likely = tuple(box for box in found if box.score >= CANDIDATE_FLOOR)
+    unlikely = tuple(box for box in found if box.score < CANDIDATE_FLOOR)
+    close_ups = {tuple(box.box): close_up(photo, box) for box in likely if with_close_ups}
+    return _Examined(
+        frame.time, frame.end, photo.width, photo.height, likely, unlikely, glance(photo.pixels), close_ups
+    )
+
+
+def _looks(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterator[Look]:
+    """The tracker's input. Each frame is also put in `waiting`, to be taken out when the tracker is done with it."""
+    before = None
+    for frame in examined:
+        shift = None
+        if before is not None and (before.end, before.width, before.height) == (frame.time, frame.width, frame.height):
+            shift = camera_shift(before.glance, frame.glance)
+        waiting.append(frame)
+        yield Look(frame.time, frame.end, frame.likely, None if shift is None else shift * (frame.width, frame.height))
+        before = frame

@@ -1,0 +1,72 @@
+"""Close-ups of logos, kept in the run's folder so that a report needs no video."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import cv2
+
+from logoscope.core.detections import Detection
+from logoscope.core.files import atomic_path
+from logoscope.media.crops import resize
+from logoscope.media.drawing import encode_picture, safe_name
+from logoscope.media.photos import Photo
+
+_WIDTH, _HEIGHT = 288, 162
+_SURROUNDINGS = 2.2  # a close-up is this many times as wide or as high as its box
+_OUTLINE = (255, 214, 10)
+_REFRESH_SECONDS = 20.0
+_FILE_NAME = re.compile(r"\d+-\d+\.jpg")
+
+
+def close_up(photo: Photo, found: Detection) -> bytes:
+    """A small JPEG of an outlined box with some of its surroundings."""
+    rows, columns = photo.pixels.shape[:2]
+    left, top, right, bottom = (edge * columns / photo.width for edge in found.box)
+    step = max(_SURROUNDINGS * (right - left) / _WIDTH, _SURROUNDINGS * (bottom - top) / _HEIGHT, 0.5)
+    width, height = min(round(_WIDTH * step), columns), min(round(_HEIGHT * step), rows)
+    x = min(max(round((left + right - width) / 2), 0), columns - width)
+    y = min(max(round((top + bottom - height) / 2), 0), rows - height)
+    zoom = min(_WIDTH / width, _HEIGHT / height)
+    pixels = resize(photo.pixels[y : y + height, x : x + width], math.ceil(width * zoom), math.ceil(height * zoom))
+    first = round((left - x) * zoom) - 3, round((top - y) * zoom) - 3
+    last = round((right - x) * zoom) + 3, round((bottom - y) * zoom) + 3
+    return encode_picture(cv2.rectangle(pixels, first, last, _OUTLINE, 2), quality=75)
+
+
+def thumbnail_folder(folder: Path, source: str) -> Path:
+    return folder / "thumbnails" / safe_name(source)
+
+
+def thumbnail_name(time: float, found: Detection) -> str:
+    """Only some detections have a file of this name in their video's `thumbnail_folder`."""
+    return f"{round(time * 1000)}-{found.track}.jpg"
+
+
+class ThumbnailKeeper:
+    """Stores a close-up where an appearance would begin at any likely threshold, and now and then during a long one."""
+
+    def __init__(self, folder: Path, source: str, min_score: float) -> None:
+        self._folder = thumbnail_folder(folder, source)
+        self._thresholds = sorted({min_score, 0.05, *(tenths / 10 for tenths in range(1, 10)), 0.95})
+        self._shown: dict[str, tuple[int, float]] = {}  # for each brand: thresholds passed, and the last time stored
+        for path in self._folder.glob("*.jpg"):
+            if _FILE_NAME.fullmatch(path.name):  # An earlier search of this video numbered its tracks otherwise.
+                path.unlink()
+
+    def offer(self, time: float, tracked: Iterable[Detection], close_ups: Mapping[tuple[float, ...], bytes]) -> None:
+        """Takes a frame's detections, best first. Bridged ones have no close-up."""
+        shown: dict[str, tuple[int, float]] = {}
+        for found in tracked:
+            passed = bisect_right(self._thresholds, found.score)
+            passed_before, stored_at = self._shown.get(found.brand, (0, -math.inf))
+            due = passed > passed_before or (passed and time - stored_at >= _REFRESH_SECONDS)
+            if found.brand in shown or (due and found.box not in close_ups):
+                continue
+            if due:
+                with atomic_path(self._folder / thumbnail_name(time, found)) as partial:
+                    partial.write_bytes(close_ups[found.box])
+            shown[found.brand] = passed, time if due else stored_at
+        self._shown = shown
