@@ -1,0 +1,66 @@
+"""The files of a data set, and paths as other people's machines wrote them."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from logoscope.datasets.labelled import Split
+from logoscope.media.discovery import PHOTO_SUFFIXES
+
+_SPLIT_NAME = re.compile(r"(train|val|test)(?:ing|val|id|idation)?\d*")
+
+
+def fold(name: str) -> str:
+    """The same for names that Windows or macOS take to be the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def path_parts(written: str) -> list[str]:
+    """The parts of a POSIX or Windows path. A POSIX root is the part `/`."""
+    written = written.strip().replace("\\", "/")
+    return ["/"] * written.startswith("/") + [part for part in written.split("/") if part not in ("", ".")]
+
+
+def split_named(names: Iterable[str]) -> Split | None:
+    """The split that the last of these folder names or words to name one names: `valid`, `train2017`."""
+    splits: dict[str, Split] = {"train": "train", "val": "val", "test": "test"}
+    matches = [match[1] for name in names if (match := _SPLIT_NAME.fullmatch(name.lower()))]
+    return splits[matches[-1]] if matches else None
+
+
+def _stop(error: OSError) -> None:
+    raise error
+
+
+class Tree:
+    """The files under a folder, in a fixed order, less hidden ones. Linked folders are followed."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._files: defaultdict[str, list[Path]] = defaultdict(list)
+        visited = set()
+        for folder, folders, names in os.walk(root, onerror=_stop, followlinks=True):
+            if (real := os.path.realpath(folder)) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+            parent = Path(folder)
+            for name in sorted(names):
+                if not name.startswith("."):
+                    suffix = name[name.rfind(".") :].lower()
+                    self._files["picture" if suffix in PHOTO_SUFFIXES else suffix].append(parent / name)
+
+    @property
+    def pictures(self) -> list[Path]:
+        return self._files["picture"]
+
+    def files(self, *suffixes: str) -> list[Path]:
+        return [path for suffix in suffixes for path in self._files[suffix]]
+
+    def folders_to(self, path: Path) -> tuple[str, ...]:
+        """The names of the folders between the root and one of its files."""
+        return path.parts[len(self.root.parts) : -1]
