@@ -37,13 +37,14 @@ def dense_losses(proposals: Proposals, gt_xyxy: list[Tensor], anchor_scale: floa
     targets, quality = torch.zeros_like(proposals.deltas), torch.zeros_like(proposals.logits)
     for index, boxes in enumerate(gt_xyxy):
         if len(boxes):
-            picture = Proposals(*proposals[:2], *(field[index] for field in proposals[2:]))
-            targets[index], quality[index] = match(picture, boxes, anchor_scale)
+            targets[index], quality[index] = match(proposals.of_picture(index), boxes, anchor_scale)
     positive = quality > 0
     weights, total = quality[positive], quality.sum().clamp(min=1)
     return {
         "location": sigmoid_focal_loss(proposals.location_logits, positive.float(), reduction="sum") / total / 4,
-        "shape": (bounded_iou_loss(proposals.anchor_wh[positive], sizes(targets[positive])) * weights).sum() / total / 2,
+        "shape": (bounded_iou_loss(proposals.anchor_wh[positive], sizes(targets[positive])) * weights).sum()
+        / total
+        / 2,
         "proposal_score": quality_focal_loss(proposals.logits, quality).sum() / total * 2,
         "proposal_box": (ciou_loss(proposals.boxes_xyxy()[positive], targets[positive]) * weights).sum() / total * 2,
     }

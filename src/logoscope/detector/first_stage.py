@@ -7,6 +7,7 @@ from logoscope.detector.config import DetectorConfig
 from logoscope.detector.dense_matching import dense_losses
 from logoscope.detector.proposals import ProposalHead, Proposals
 from logoscope.detector.pyramid import Pyramid
+from logoscope.detector.sampled_matching import sampled_losses
 
 
 class FirstStage(nn.Module):
@@ -20,9 +21,13 @@ class FirstStage(nn.Module):
         self.head = ProposalHead(config)
 
     def levels(self, pictures: Tensor) -> list[Tensor]:
-        return self.pyramid(self.backbone(pictures))
+        """One map for each of the config's strides. The map of stride 64 is every other cell of the one below."""
+        levels = self.pyramid(self.backbone(pictures))
+        return [*levels, levels[-1][:, :, ::2, ::2]] if len(self.config.strides) > len(levels) else levels
 
     def losses(self, proposals: Proposals, gt_xyxy: list[Tensor]) -> dict[str, Tensor]:
+        if self.config.matching == "sampled":
+            return sampled_losses(proposals, gt_xyxy, self.config)
         return dense_losses(proposals, gt_xyxy, self.config.anchor_scale)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:

@@ -26,6 +26,12 @@ def decode(anchors_xyxy: Tensor, deltas: Tensor) -> Tensor:
     return around(centres(anchors_xyxy) + deltas[..., :2] * size, size * deltas[..., 2:].clamp(max=_MAX_GROWTH).exp())
 
 
+def encode(anchors_xyxy: Tensor, gt_xyxy: Tensor) -> Tensor:
+    """The deltas with which `decode` turns the anchors into the boxes."""
+    size = sizes(anchors_xyxy)
+    return torch.cat([(centres(gt_xyxy) - centres(anchors_xyxy)) / size, (sizes(gt_xyxy) / size).log()], -1)
+
+
 def iou(first_xyxy: Tensor, second_xyxy: Tensor) -> Tensor:
     low = torch.maximum(first_xyxy[..., :2], second_xyxy[..., :2])
     high = torch.minimum(first_xyxy[..., 2:], second_xyxy[..., 2:])

@@ -1,4 +1,4 @@
-"""The first stage's head: guided anchors, and a score and a correction for each."""
+"""The first stage's head: guided or fixed anchors, and a score and a correction for each."""
 
 import math
 from collections.abc import Sequence
@@ -7,16 +7,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from logoscope.detector.adaption import FeatureAdaption
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.geometry import around, decode
 
 _SHAPE_STEP = 0.14
 _MIN_LOCATION = 0.01
+_FIXED_ASPECTS = (0.5, 1, 2)
 _RARE = math.log(0.01 / 0.99)
 
 
 class Proposals(NamedTuple):
-    """One row for each cell of each level, finest level first."""
+    """One row for each cell of each level, finest level first. With fixed anchors, a cell has a row for each."""
 
     strides: Tensor  # (cells,)
     centres_xy: Tensor  # (cells, 2)
@@ -25,8 +27,15 @@ class Proposals(NamedTuple):
     logits: Tensor  # (pictures, cells)
     deltas: Tensor  # (pictures, cells, 4)
 
+    def of_picture(self, index: int) -> "Proposals":
+        """The same fields without their first axis."""
+        return Proposals(*self[:2], *(field[index] for field in self[2:]))
+
+    def anchors_xyxy(self) -> Tensor:
+        return around(self.centres_xy, self.anchor_wh.detach())
+
     def boxes_xyxy(self) -> Tensor:
-        return decode(around(self.centres_xy, self.anchor_wh.detach()), self.deltas)
+        return decode(self.anchors_xyxy(), self.deltas)
 
     def scores(self) -> Tensor:
         """For inference: cells where the location branch sees no centre score 0."""
@@ -56,17 +65,33 @@ class ProposalHead(nn.Module):
         super().__init__()
         self.config = config
         self.tower = nn.Sequential(*(_conv_relu(config.channels) for _ in range(config.tower_depth)))
-        self.guide = _branch(config.channels, [_RARE, 0, 0])  # location, width, height
-        self.conv = _conv_relu(config.channels)
-        self.refine = _branch(config.channels, [_RARE, 0, 0, 0, 0])  # score, deltas
+        if config.anchors == "guided":
+            self.guide = _branch(config.channels, [_RARE, 0, 0])  # location, width, height
+            self.conv = FeatureAdaption(config.channels) if config.feature_adaption else _conv_relu(config.channels)
+        self._anchors_per_cell = 1 if config.anchors == "guided" else len(_FIXED_ASPECTS)
+        prior = _RARE if config.matching == "dense" else 0.0
+        self.refine = _branch(config.channels, [prior, 0, 0, 0, 0] * self._anchors_per_cell)  # score, deltas
+
+    def _guided(self, features: Tensor) -> Tensor:
+        """A row for each cell: location, shape, score and deltas."""
+        guide = self.guide(features)
+        adapted = self.conv(features, guide[:, 1:].detach()) if self.config.feature_adaption else self.conv(features)
+        return torch.cat([guide, self.refine(adapted)], 1).permute(0, 2, 3, 1).flatten(1, 2)
+
+    def _fixed(self, features: Tensor) -> Tensor:
+        """The same rows for fixed anchors: every location counts, and the shapes are given."""
+        refined = self.refine(features).float().permute(0, 2, 3, 1).flatten(1, 2)
+        refined = refined.reshape(refined.shape[0], -1, self._anchors_per_cell, 5)
+        stretches = [math.log(aspect) / 2 / _SHAPE_STEP for aspect in _FIXED_ASPECTS]
+        guide = refined.new_tensor([[-_RARE, stretch, -stretch] for stretch in stretches])
+        return torch.cat([guide.expand_as(refined[..., :3]), refined], -1).flatten(1, 2)
 
     def forward(self, levels: Sequence[Tensor]) -> Proposals:
+        rows_of = self._guided if self.config.anchors == "guided" else self._fixed
         outputs, grids, cell_strides = [], [], []
         for features, stride in zip(levels, self.config.strides, strict=True):
-            features = self.tower(features)
-            output = torch.cat([self.guide(features), self.refine(self.conv(features))], 1)
-            outputs.append(output.permute(0, 2, 3, 1).flatten(1, 2))
-            grids.append(_cell_centres(features, stride))
+            outputs.append(rows_of(self.tower(features)))
+            grids.append(_cell_centres(features, stride).repeat(1, self._anchors_per_cell).view(-1, 2))
             cell_strides.append(torch.full_like(grids[-1][:, 0], stride))
         location, shape, logits, deltas = torch.cat(outputs, 1).float().split([1, 2, 1, 4], -1)
         strides = torch.cat(cell_strides)

@@ -1,7 +1,9 @@
 """The one training loop: a budget, a rate schedule, a log and resumable checkpoints, on any device."""
 
+import ctypes
 import json
 import math
+import platform
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,11 +17,13 @@ from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs, broadcast, send_to_device
 from torch import nn
 
-from logoscope.core.errors import LogoscopeError
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.training.checkpoint import load_tensors, optimizer_tensors, restore_optimizer, save_tensors, section
 
 CHECKPOINT = "checkpoint.safetensors"
 LOG = "log.jsonl"
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Budget:
 
     def __post_init__(self) -> None:
         limits = [limit for limit in (self.steps, self.minutes) if limit is not None]
-        if not limits or min(limits) <= 0:
+        if not limits or not all(0 < limit < math.inf for limit in limits):
             raise LogoscopeError("training needs a number of steps or minutes above 0")
 
     def share_used(self, step: int, seconds: float) -> float:
@@ -75,9 +79,19 @@ class Task:
     at_checkpoint: Callable[[Status], Mapping[str, float]] | None = None  # main process only; figures go in the log
 
 
+def _reuse_freed_memory() -> None:
+    """glibc hands every large tensor back to the system, and the page faults then cost a CPU a tenth of each step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+
+
 def make_accelerator(cpu: bool = False) -> Accelerator:
     """The best device there is, in bfloat16 where it has instructions for that."""
     on_gpu = torch.cuda.is_available() and not cpu
+    if not on_gpu:
+        _reuse_freed_memory()
     fast_bf16 = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
     return Accelerator(
         cpu=not on_gpu,
@@ -96,8 +110,14 @@ def adamw(model: nn.Module, rate: float, decay: float = 0.05) -> torch.optim.Opt
     return torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True)
 
 
+def _diverged(what: str, step: int) -> LogoscopeError:
+    return LogoscopeError(f"{what} is not finite at step {step}. Any earlier checkpoint is kept; try a lower rate")
+
+
 def _save(task: Task, status: Status, path: Path) -> None:
     tensors = {f"model.{name}": tensor for name, tensor in task.model.state_dict().items()}
+    if not all(parameter.isfinite().all() for parameter in task.model.parameters()):
+        raise _diverged("a weight", status.step)
     for index, phase in enumerate(task.phases):
         tensors |= optimizer_tensors(phase.optimizer, f"optimizer{index}.")
     save_tensors(path, tensors, {"step": status.step, "seconds": status.seconds, "facts": task.facts})
@@ -107,6 +127,8 @@ def _resume(task: Task, path: Path) -> tuple[int, float]:
     if not path.exists():
         return 0, 0.0
     tensors, stored = load_tensors(path)
+    if "step" not in stored:
+        raise UnreadableFileError(path, "it holds weights, not a training's state")
     facts = json.loads(json.dumps(task.facts))
     if changed := sorted(key for key in facts | stored["facts"] if facts.get(key) != stored["facts"].get(key)):
         raise LogoscopeError(f"{path.parent} holds a run with another {', '.join(changed)}; choose a new folder")
@@ -170,9 +192,7 @@ def _update(accelerator: Accelerator, phase: Phase, objective: nn.Module, batch:
     values = accelerator.reduce(torch.stack([loss.detach().float() for loss in losses.values()]), "mean").tolist()
     figures = dict(zip(losses, values, strict=True))
     if broken := [name for name, value in figures.items() if not math.isfinite(value)]:
-        raise LogoscopeError(
-            f"the loss '{broken[0]}' is not finite at step {step}. Any earlier checkpoint is kept; try a lower rate"
-        )
+        raise _diverged(f"the loss '{broken[0]}'", step)
     accelerator.backward(sum(losses.values()))
     if phase.clip_norm:
         parameters = [parameter for group in phase.optimizer.param_groups for parameter in group["params"]]
