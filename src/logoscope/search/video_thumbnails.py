@@ -14,22 +14,21 @@ from logoscope.media.crops import resize
 from logoscope.media.drawing import encode_picture, safe_name
 from logoscope.media.photos import Photo
 
-_WIDTH, _HEIGHT = 288, 162
 _SURROUNDINGS = 2.2  # a close-up is this many times as wide or as high as its box
 _OUTLINE = (255, 214, 10)
 _REFRESH_SECONDS = 20.0
 _FILE_NAME = re.compile(r"\d+-\d+\.jpg")
 
 
-def close_up(photo: Photo, found: Detection) -> bytes:
-    """A small JPEG of an outlined box with some of its surroundings."""
+def close_up(photo: Photo, found: Detection, size: tuple[int, int] = (288, 162)) -> bytes:
+    """A JPEG, at most `size` wide and high, of an outlined box with some of its surroundings."""
     rows, columns = photo.pixels.shape[:2]
     left, top, right, bottom = (edge * columns / photo.width for edge in found.box)
-    step = max(_SURROUNDINGS * (right - left) / _WIDTH, _SURROUNDINGS * (bottom - top) / _HEIGHT, 0.5)
-    width, height = min(round(_WIDTH * step), columns), min(round(_HEIGHT * step), rows)
+    step = max(_SURROUNDINGS * (right - left) / size[0], _SURROUNDINGS * (bottom - top) / size[1], 0.5)
+    width, height = min(round(size[0] * step), columns), min(round(size[1] * step), rows)
     x = min(max(round((left + right - width) / 2), 0), columns - width)
     y = min(max(round((top + bottom - height) / 2), 0), rows - height)
-    zoom = min(_WIDTH / width, _HEIGHT / height)
+    zoom = min(size[0] / width, size[1] / height)
     pixels = resize(photo.pixels[y : y + height, x : x + width], math.ceil(width * zoom), math.ceil(height * zoom))
     first = round((left - x) * zoom) - 3, round((top - y) * zoom) - 3
     last = round((right - x) * zoom) + 3, round((bottom - y) * zoom) + 3

@@ -1,0 +1,1 @@
+"""Appearances, exposure figures and the report."""

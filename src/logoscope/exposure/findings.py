@@ -1,0 +1,121 @@
+"""One pass over a run's results, gathering all that a report shows."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from logoscope.core.arrays import Floats
+from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.exposure.appearances import Video, empty_heat
+from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
+from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
+from logoscope.search.photos import CANDIDATE_FLOOR
+from logoscope.search.video import DEFAULT_FPS
+from logoscope.search.video_thumbnails import thumbnail_folder
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the analyst chooses for one report."""
+
+    min_score: float | None
+    price_30s: float | None
+    min_seconds: float
+    currency: str
+    title: str | None
+    photos_in: Path | None
+
+    def __post_init__(self) -> None:
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise LogoscopeError(f"the minimum score lies between 0 and 1, not at {self.min_score}")
+        for name, number in (("the price", self.price_30s or 0), ("the shortest appearance", self.min_seconds)):
+            if not 0 <= number < math.inf:
+                raise LogoscopeError(f"{name} must be a number from 0 up, not {number}")
+
+
+def open_run(folder: Path) -> Run:
+    """A run, or a folder with only a `detections.jsonl`, for which nothing is known about the search."""
+    if (folder / MANIFEST).exists() or not (folder / DETECTIONS).is_file():
+        return Run.open(folder)
+    unknown = Manifest(
+        brands=(), model_version="", fingerprint="", min_score=0, fps=DEFAULT_FPS, base=".", finished=True
+    )
+    return Run(folder, unknown)
+
+
+def stored_results(run: Run) -> Iterator[Result]:
+    for number, record in enumerate(run.records(), 1):
+        try:
+            result = Result.from_record(record)
+            texts = [result.source, *(found.brand for found in result.at_least(0))]
+            sound = (
+                all(isinstance(text, str) for text in texts)
+                and all(0 <= seconds < math.inf for seconds in (result.time or 0, result.duration or 0))
+                and (result.error is not None or ("detections" in record and min(result.width, result.height) > 0))
+            )
+        except (KeyError, TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise UnreadableFileError(run.folder / DETECTIONS, f"record {number} is not one that `find` writes")
+        yield result
+
+
+class Findings:
+    """Takes results one by one. Memory grows with the number of appearances, not of frames or photos."""
+
+    def __init__(self, run: Run, settings: Settings) -> None:
+        self.run, self.settings = run, settings
+        self.brands = dict.fromkeys(run.manifest.brands)
+        self.videos: dict[str, Video] = {}
+        self.heat: defaultdict[str, Floats] = defaultdict(empty_heat)
+        self.photos = Photos()
+        self.unreadable: list[Result] = []  # the first few
+        self.unreadable_count = 0
+        # A search that kept everything did so for scoring; its threshold is no use for a report.
+        self._as_found = settings.min_score is None and run.manifest.min_score >= CANDIDATE_FLOOR
+        default = run.manifest.min_score if self._as_found else DEFAULT_MIN_SCORE
+        self.min_score = default if settings.min_score is None else settings.min_score
+
+    def add(self, result: Result) -> Sequence[Detection]:
+        """Returns the detections that count."""
+        detections = result.detections if self._as_found else result.at_least(self.min_score)
+        self.brands.update(dict.fromkeys(found.brand for found in result.detections))
+        if result.error is not None and result.source in self.videos:
+            self.videos[result.source].fault = result.error
+        elif result.error is not None:
+            self.unreadable_count += 1
+            if len(self.unreadable) < MAX_UNREADABLE:
+                self.unreadable.append(result)
+        elif result.time is None:
+            self.photos.add(result, detections)
+        else:
+            self._video(result.source).add(result.time, result, detections)
+        return detections
+
+    def close(self) -> None:
+        for video in self.videos.values():
+            video.close()
+
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        manifest = self.run.manifest
+        notes = [f"{video.source}: {video.fault}." for video in self.videos.values() if video.fault]
+        if not manifest.finished:
+            notes.insert(0, "The search has not finished: the figures cover only what it has searched so far.")
+        if self.unreadable_count:
+            files = "1 file" if self.unreadable_count == 1 else f"{self.unreadable_count:,} files"
+            notes.append(f"{files} could not be read, and may show any brand.")
+        if self.min_score < (floor := min(manifest.min_score, CANDIDATE_FLOOR)):
+            notes.append(f"The search stored only detections with a score of {floor:g} or more.")
+        return notes
+
+    def _video(self, source: str) -> Video:
+        if source not in self.videos:
+            folder = thumbnail_folder(self.run.folder, source)
+            thumbnails = {path.name for path in folder.glob("*.jpg")}
+            step = 1 / self.run.manifest.fps
+            self.videos[source] = Video(source, self.settings.min_seconds, step, thumbnails, self.heat)
+        return self.videos[source]

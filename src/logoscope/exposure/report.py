@@ -1,0 +1,90 @@
+"""Writing the report of a `find`, from its stored detections alone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from logoscope.core.detections import Result
+from logoscope.core.errors import LogoscopeError
+from logoscope.core.tables import write_csv
+from logoscope.exposure import page, sheets
+from logoscope.exposure.figures import BrandFigures, brand_figures
+from logoscope.exposure.findings import Findings, Settings, open_run, stored_results
+
+PAGE = "report.html"
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `write_report` wrote, and its main figures."""
+
+    page: Path
+    files: tuple[Path, ...]  # the page and the CSV files
+    replaced: bool  # whether they took the place of an earlier report
+    brands: tuple[BrandFigures, ...]  # most exposed first
+    min_score: float
+    videos: int
+    photos: int
+    caveats: tuple[str, ...]
+
+
+def write_report(
+    folder: Path | str,
+    min_score: float | None = None,
+    price_30s: float | None = None,
+    min_seconds: float = 1.0,
+    *,
+    results: Iterable[Result] | None = None,
+    out: Path | str | None = None,
+    currency: str = "",
+    title: str | None = None,
+    photos_in: Path | None = None,
+) -> Report:
+    """Writes `report.html` and CSV files into `out`, by default the run's `folder`, replacing an earlier report.
+
+    Without `min_score`, each result's `detections` count as they stand. `results` stand in for the stored ones.
+    `photos_in` is the folder that the photos' stored paths now start from, if they have moved.
+    """
+    run = open_run(Path(folder))
+    findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))
+    out = Path(folder if out is None else out)
+    earlier = _earlier_report(out)
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".report-", dir=out) as staging:  # A failure leaves the earlier report whole.
+        brands = _write(Path(staging), findings, stored_results(run) if results is None else results)
+        files = tuple(path.replace(out / path.name) for path in sorted(Path(staging).iterdir()))
+    for stale in earlier.difference(files):
+        stale.unlink(missing_ok=True)
+    counts = len(findings.videos), findings.photos.searched
+    return Report(out / PAGE, files, bool(earlier), brands, findings.min_score, *counts, tuple(findings.caveats()))
+
+
+def _earlier_report(out: Path) -> set[Path]:
+    """The files of an earlier report. Any other file with one of their names is refused."""
+    marks = {PAGE: page.SIGNATURE, **sheets.HEADERS}
+    earlier = {out / name for name in marks if (out / name).exists()}
+    for path in sorted(earlier):
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if marks[path.name] not in file.read(1000).splitlines():
+                raise LogoscopeError(f"{path} is not part of a Logoscope report: move it, or choose another --out")
+    return earlier
+
+
+def _write(folder: Path, findings: Findings, results: Iterable[Result]) -> tuple[BrandFigures, ...]:
+    def write_sheet(name: str, rows: Iterable[sheets.Row]) -> None:
+        write_csv(folder / name, sheets.HEADERS[name].split(","), rows)
+
+    write_sheet("evidence.csv", sheets.evidence_rows(findings, results))
+    findings.close()
+    if not (findings.photos.searched or findings.unreadable_count):
+        (folder / "evidence.csv").unlink()
+    videos, price = list(findings.videos.values()), findings.settings.price_30s
+    brands = tuple(brand_figures(findings.brands, videos, findings.photos.by_brand, price))
+    write_sheet("summary.csv", sheets.summary_rows(brands))
+    if videos:
+        write_sheet("appearances.csv", sheets.appearance_rows(videos))
+    if len(videos) > 1:
+        write_sheet("videos.csv", sheets.video_rows(videos, [one.brand for one in brands], price))
+    (folder / PAGE).write_text(page.render(findings, brands), encoding="utf-8", errors="replace")
+    return brands
