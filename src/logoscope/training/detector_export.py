@@ -26,7 +26,7 @@ from logoscope.training.export import export_onnx, quantize
 
 _EXAMPLE_COUNT = 32  # Half calibrate the 8-bit file, and the other half check both files.
 _CONFIDENT = 0.3
-_LAST_LAYERS = ("guide", "refine", "offsets", "classify", "regress")  # cheap, and sensitive to rounding
+_FLOAT_LAYERS = ("guide", "refine", "offsets", "roi_head")  # cheap, and sensitive to rounding
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         axes = {"pictures": {1: "height", 2: "width"}, "boxes": {0: "count"}, "scores": {0: "count"}}
         export_onnx(_OnePicture(model.network), example, ["boxes", "scores"], axes, scratch / ONNX)
         calibration = ({"pictures": stack_padded([pixels])} for pixels in pictures[::2])
-        quantize(scratch / ONNX, scratch / ONNX_INT8, calibration, lambda node: any(map(node.count, _LAST_LAYERS)))
+        quantize(scratch / ONNX, scratch / ONNX_INT8, calibration, lambda node: any(map(node.count, _FLOAT_LAYERS)))
         expected = detections(model.run)
         float32, int8 = (agreement(expected, detections(Session(scratch / name).run)) for name in names[:2])
         if not float32.within(0.01, 0.97):
