@@ -45,7 +45,9 @@ def band_mark(path: Path) -> Mark:
     """Band logos are drawn on black or white: what differs from the border is ink."""
     grey = cv2.cvtColor(read_photo(path).pixels, cv2.COLOR_RGB2GRAY)
     ink = cv2.absdiff(grey, np.full_like(grey, np.median([grey[0], grey[-1]])))
-    return Mark.from_mask(cv2.convertScaleAbs(cv2.subtract(ink, np.full_like(ink, ink.max() // 6)), alpha=400 / ink.max()))
+    return Mark.from_mask(
+        cv2.convertScaleAbs(cv2.subtract(ink, np.full_like(ink, ink.max() // 6)), alpha=400 / ink.max())
+    )
 
 
 def glyph_marks() -> list[Callable[[], Mark]]:

@@ -1,1 +1,34 @@
-"""Logoscope: find, detect and generate logos."""
+"""Logoscope: find, detect and generate logos.
+
+import logoscope
+for result in logoscope.find("acme.svg", "photos/"):
+    print(result.source, result.detections)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from logoscope.core.detections import Detection, Result
+    from logoscope.core.errors import LogoscopeError
+    from logoscope.recognition.gallery import Gallery, Reference
+    from logoscope.search.enroll import enroll
+    from logoscope.search.job import Options, Search, find
+
+__all__ = ["Detection", "Gallery", "LogoscopeError", "Options", "Reference", "Result", "Search", "enroll", "find"]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "core.detections": ("Detection", "Result"),
+    "core.errors": ("LogoscopeError",),
+    "recognition.gallery": ("Gallery", "Reference"),
+    "search.enroll": ("enroll",),
+    "search.job": ("Options", "Search", "find"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"logoscope.{module}"), name)
+    raise AttributeError(f"module 'logoscope' has no attribute {name!r}")

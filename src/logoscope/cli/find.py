@@ -1,5 +1,97 @@
 """`find` and `enroll`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from logoscope.cli import console
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
+from logoscope.search.summary import Summary
+
+if TYPE_CHECKING:
+    from logoscope.search.job import Search
+
 app = typer.Typer()
+
+_ABSENT_ROWS = 30  # With more brands than this, those that were not found are only counted.
+
+
+@app.command()
+def find(
+    logos: Annotated[Path, typer.Argument(help="A logo file, a folder of them, a saved gallery or a trained model.")],
+    inputs: Annotated[list[Path], typer.Argument(help="Photos, videos and folders of them.")],
+    out: Annotated[Path, typer.Option(help="The folder for the results. The same search there is resumed.")],
+    min_score: Annotated[
+        float, typer.Option(help="The lowest probability that counts; 0 keeps all.")
+    ] = DEFAULT_MIN_SCORE,
+    fps: Annotated[float, typer.Option(help="Video frames to search a second.")] = DEFAULT_FPS,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the nearest candidates of each miss.")] = False,
+    pictures: Annotated[bool, typer.Option(help="Save the photos that have hits, with boxes drawn.")] = True,
+    annotate_video: Annotated[bool, typer.Option("--annotate-video", help="Save videos with boxes drawn.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier search in the folder.")] = False,
+) -> None:
+    """Find logos in photos and videos."""
+    from logoscope.search.job import Options, Search
+
+    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video))
+    summary = _run(search, overwrite)
+    _print_summary(summary, out)
+    if summary.errors:
+        raise typer.Exit(1)
+
+
+def _run(search: "Search", overwrite: bool) -> Summary:
+    from logoscope.search.progress import with_progress
+
+    summary = Summary(search.spotter.brands)
+    with console.progress_bar() as bar:
+        task = bar.add_task("Searching", total=1)
+        for result, share in with_progress(search.run(overwrite), search.sources, search.options.fps):
+            summary.add(result)
+            bar.update(task, completed=share)
+            if result.error is not None:
+                console.err.print(f"error: {result.source}: {result.error}")
+            elif search.options.explain and not result.detections:
+                _explain(result)
+    return summary
+
+
+def _explain(miss: Result) -> None:
+    place = miss.source if miss.time is None else f"{miss.source} at {miss.time:.1f} s"
+    console.out.print(f"{place}: no hit; {'the nearest:' if miss.candidates else 'nothing here comes close'}")
+    for near in miss.candidates[:3]:
+        console.out.print(f"  {near.brand}  {near.score:.3g}  at {[round(edge) for edge in near.box]}")
+
+
+def _print_summary(summary: Summary, out: Path) -> None:
+    ranked = sorted(summary.brands.items(), key=lambda item: -item[1].boxes)
+    shown = [item for item in ranked if item[1].boxes or len(ranked) <= _ABSENT_ROWS]
+    kinds = [kind for kind in ("photos", "frames") if getattr(summary, kind)]
+    if shown and kinds:
+        rows = (
+            (
+                brand,
+                *(getattr(count, kind) for kind in kinds),
+                count.boxes,
+                f"{count.best_score:.2f}" if count.boxes else "",
+            )
+            for brand, count in shown
+        )
+        console.print_table(("brand", *kinds, "boxes", "best score"), rows)
+    if len(shown) < len(ranked):
+        console.out.print(f"Brands not found: {len(ranked) - len(shown):,}.")
+    counts = [f"{kind} searched: {getattr(summary, kind):,}" for kind in kinds] + [f"unreadable: {summary.errors:,}"]
+    console.out.print(f"{'; '.join(counts).capitalize()}. Results are in {out}")
+
+
+@app.command()
+def enroll(
+    logos: Annotated[Path, typer.Argument(help="A logo file, or a folder: file stem or sub-folder name = brand.")],
+    out: Annotated[Path, typer.Option(help="The gallery file. One that exists is extended.")],
+) -> None:
+    """Save logos as a gallery, which `find` opens at once however large it is."""
+    from logoscope.search.enroll import enroll as enroll_logos
+
+    gallery = enroll_logos(logos, out)
+    console.out.print(f"{out}: {len(gallery.brands):,} brands, {len(gallery.entries):,} references")

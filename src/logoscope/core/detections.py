@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 DEFAULT_MIN_SCORE = 0.5
+DEFAULT_FPS = 2.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,3 +24,14 @@ def cut(pixels: Pixels, boxes: Boxes, width: int, height: int) -> Pixels:
         left, top = min(max(left, 0), columns - 1), min(max(top, 0), rows - 1)
         crop[:] = resize(pixels[top : max(bottom, top + 1), left : max(right, left + 1)], width, height)
     return crops
+
+
+def fit(pixels: Pixels, long_side: int) -> Pixels:
+    """Resize, up or down, so that the longer side is `long_side`."""
+    scale = long_side / max(pixels.shape[:2])
+    return resize(pixels, *(max(1, round(side * scale)) for side in pixels.shape[1::-1]))
+
+
+def shrink(pixels: Pixels, long_side: int) -> Pixels:
+    """Like `fit`, but a picture that is small enough stays as it is."""
+    return fit(pixels, long_side) if max(pixels.shape[:2]) > long_side else pixels

@@ -32,25 +32,22 @@ def openvino_core() -> Any:
         return importlib.import_module("openvino").Core()
 
 
-class Session:
-    """A model that several threads may run at once, each on one core.
+def _compile(model: Any) -> Any:
+    """Layers that are not quantised run in 32 bits on every processor, so that results don't depend on it."""
+    settings = {
+        "NUM_STREAMS": core_count(),
+        "INFERENCE_NUM_THREADS": core_count(),
+        "INFERENCE_PRECISION_HINT": "f32",
+        "ENABLE_CPU_PINNING": False,
+    }
+    return openvino_core().compile_model(model, "CPU", settings)
 
-    Layers that the file does not quantise run in 32 bits on every processor, so results don't depend on it.
-    """
 
-    def __init__(self, path: Path) -> None:
-        core = openvino_core()
-        settings = {
-            "NUM_STREAMS": core_count(),
-            "INFERENCE_NUM_THREADS": core_count(),
-            "INFERENCE_PRECISION_HINT": "f32",
-            "ENABLE_CPU_PINNING": False,
-        }
-        try:
-            self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-            self._model = core.compile_model(core.read_model(path), "CPU", settings)
-        except (OSError, RuntimeError) as error:
-            raise UnreadableFileError(path, "it is missing, damaged or no ONNX model") from error
+class _Runner:
+    """A model that several threads may run at once, each on one core."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = _compile(model)
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def input_shape(self, index: int = 0) -> tuple[int | None, ...]:
@@ -66,3 +63,28 @@ class Session:
             return request.infer(list(inputs), share_inputs=True).to_tuple()
         finally:
             self._idle.put(request)
+
+
+class Session(_Runner):
+    """An ONNX file, ready to run. `digest` tells one file from another."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+            super().__init__(openvino_core().read_model(path))
+        except (OSError, RuntimeError) as error:
+            raise UnreadableFileError(path, "it is missing, damaged or no ONNX model") from error
+
+
+class DotProducts(_Runner):
+    """Products of vectors with each row of a fixed matrix.
+
+    NumPy would repack the matrix on every call, and start threads that fight with the searches on the other cores.
+    """
+
+    def __init__(self, matrix: Floats) -> None:
+        openvino_core()
+        openvino = sys.modules["openvino"]
+        vectors = openvino.opset13.parameter([-1, matrix.shape[1]], openvino.Type.f32)
+        products = openvino.opset13.matmul(vectors, openvino.opset13.constant(matrix.astype("float32")), False, True)
+        super().__init__(openvino.Model(products, [vectors]))

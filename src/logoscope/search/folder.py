@@ -14,6 +14,8 @@ from logoscope.core.files import write_text
 FORMAT_VERSION = 1
 DETECTIONS = "detections.jsonl"
 MANIFEST = "run.json"
+TABLE = "detections.csv"
+HITS = "hits"
 
 
 class Manifest(BaseModel):
@@ -26,6 +28,9 @@ class Manifest(BaseModel):
     min_score: float
     fps: float
     explain: bool = False
+    pictures: bool = True
+    annotate_video: bool = False
+    inputs: tuple[str, ...] = ()  # as they were given
     base: str  # the folder that relative sources start from
     finished: bool = False
 

@@ -45,7 +45,9 @@ def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
     width, height = np.maximum(size * scale * 1.4, 8).astype(int).tolist()
     turn = cv2.getRotationMatrix2D(tuple((box[0, :2] + size / 2).tolist()), rng.normal(0, 4), scale * 2)
     turn[:, 2] += [width, height] - (box[0, :2] + size / 2)
-    varied = resize(cv2.warpAffine(pixels, turn, (2 * width, 2 * height), borderMode=cv2.BORDER_REPLICATE), width, height)
+    varied = resize(
+        cv2.warpAffine(pixels, turn, (2 * width, 2 * height), borderMode=cv2.BORDER_REPLICATE), width, height
+    )
     varied = varied[..., rng.permutation(3)] if rng.random() < 0.4 else varied
     varied = 255 - varied if rng.random() < 0.3 else varied
     centre, half = np.array([width, height]) / 2, size * scale / 2
@@ -72,7 +74,11 @@ class PairSampler:
             indices = self._look_alikes(rng, memory, self._pairs - real_count)
             pairs = [self._synthetic_pair(self._corpus.marks[index], rng) for index in indices]
             pairs += [self._real_pair(self._real[at], rng) for at in rng.permutation(len(self._real))[:real_count]]
-            crops = [cut(pixels, loosened(box, rng), *self._size) for side in zip(*pairs, strict=True) for pixels, box in side]
+            crops = [
+                cut(pixels, loosened(box, rng), *self._size)
+                for side in zip(*pairs, strict=True)
+                for pixels, box in side
+            ]
             for _ in range(max(1, self._pairs // 12)):
                 pixels, box = pick(rng, pairs)[0]
                 crops.append(cut(pixels, _fragment(box, rng), *self._size))

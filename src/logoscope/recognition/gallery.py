@@ -1,0 +1,155 @@
+"""The logos to look for."""
+
+import hashlib
+import io
+import json
+import unicodedata
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from logoscope.core.arrays import Floats, Pixels
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.files import atomic_path
+from logoscope.core.parallel import ordered_map
+from logoscope.media.artwork import read_artwork
+from logoscope.media.crops import shrink
+from logoscope.media.discovery import logo_files
+from logoscope.recognition.embedder import Embedder, shipped_embedder
+from logoscope.recognition.renderings import RENDERINGS_VERSION, embed_reference
+
+FORMAT_VERSION = 1
+_INDEX = "gallery.json"
+_EMBEDDINGS = "embeddings.npy"
+_MAX_SIDE = 1024
+_MAX_BYTES = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class Reference:
+    """An RGB or RGBA picture of a brand's logo; or, as a `counter` example, of something that is mistaken for it."""
+
+    brand: str
+    pixels: Pixels
+    counter: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An enrolled reference. Its picture is kept, so that other weights can embed it again."""
+
+    brand: str
+    counter: bool
+    png: bytes
+    embeddings: Floats  # one row a pose
+
+
+def _decode(png: bytes) -> Pixels:
+    return np.asarray(Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA"))
+
+
+def _embed(rgba: Pixels, embedder: Embedder) -> Floats:
+    return embed_reference(rgba, embedder).astype(np.float16)
+
+
+def _enrol(reference: Reference, embedder: Embedder) -> Entry:
+    brand, rgba = unicodedata.normalize("NFC", reference.brand).strip(), reference.pixels
+    if not brand:
+        raise LogoscopeError("a brand needs a name")
+    if rgba.dtype != np.uint8 or rgba.ndim != 3 or rgba.shape[2] not in (3, 4) or not rgba.size:
+        raise LogoscopeError(f"the reference for {brand} is not an RGB or RGBA array of bytes")
+    if rgba.shape[2] == 3:
+        rgba = cv2.cvtColor(np.ascontiguousarray(rgba), cv2.COLOR_RGB2RGBA)
+    rgba = shrink(rgba, _MAX_SIDE)
+    png = io.BytesIO()
+    Image.fromarray(rgba).save(png, "PNG", compress_level=1)
+    return Entry(brand, reference.counter, png.getvalue(), _embed(rgba, embedder))
+
+
+def _stamp(embedder: Embedder) -> str:
+    return f"{embedder.digest}-{RENDERINGS_VERSION}"
+
+
+def is_gallery_file(path: Path) -> bool:
+    return path.is_file() and zipfile.is_zipfile(path)
+
+
+class Gallery:
+    """Brands and their references. It never changes: adding to it gives a new one."""
+
+    def __init__(self, entries: Iterable[Entry] = (), embedder: Embedder | None = None) -> None:
+        self.entries = tuple(entries)
+        self.embedder = embedder or shipped_embedder()
+
+    @cached_property
+    def brands(self) -> tuple[str, ...]:
+        return tuple(sorted({entry.brand for entry in self.entries if not entry.counter}))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same references, in any order."""
+        keys = sorted(ascii((entry.brand, entry.counter, hashlib.sha256(entry.png).digest())) for entry in self.entries)
+        return hashlib.sha256("".join(keys).encode()).hexdigest()[:16]
+
+    @classmethod
+    def from_logos(cls, logos: str | PathLike[str], embedder: Embedder | None = None) -> "Gallery":
+        """From a logo file, a folder of them (file stem or sub-folder name = brand) or a saved gallery."""
+        path = Path(logos)
+        if is_gallery_file(path):
+            return cls.load(path, embedder)
+        network = embedder or shipped_embedder()
+
+        def enrol(named: tuple[str, Path]) -> Entry:
+            return _enrol(Reference(named[0], read_artwork(named[1])), network)
+
+        files = [(brand, file) for brand, own in logo_files(path).items() for file in own]
+        return cls(ordered_map(enrol, files), network)
+
+    def extended(self, references: Iterable[Reference]) -> "Gallery":
+        return self.merged(Gallery(ordered_map(lambda new: _enrol(new, self.embedder), references), self.embedder))
+
+    def merged(self, other: "Gallery") -> "Gallery":
+        """Both galleries' references; one that is in both counts once."""
+        entries = {(entry.brand, entry.counter, entry.png): entry for entry in self.entries + other.entries}
+        return Gallery(entries.values(), self.embedder)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a zip file: `gallery.json`, the references as PNG, and their embeddings as a cache."""
+        listed = [
+            {"brand": entry.brand, "counter": entry.counter, "file": f"references/{number}.png"}
+            for number, entry in enumerate(self.entries)
+        ]
+        index = {"version": FORMAT_VERSION, "embedded_with": _stamp(self.embedder), "references": listed}
+        with atomic_path(Path(path)) as partial, zipfile.ZipFile(partial, "w") as archive:
+            archive.writestr(_INDEX, json.dumps(index, indent=1))
+            for item, entry in zip(listed, self.entries, strict=True):
+                archive.writestr(str(item["file"]), entry.png)
+            with archive.open(_EMBEDDINGS, "w") as member:
+                np.save(member, np.array([entry.embeddings for entry in self.entries]))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], embedder: Embedder | None = None) -> "Gallery":
+        """Open a saved gallery. One that was saved with other weights is embedded again from its pictures."""
+        network = embedder or shipped_embedder()
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
+                    raise UnreadableFileError(path, f"it unpacks to more than the limit of {_MAX_BYTES >> 30} GB")
+                index = json.loads(archive.read(_INDEX))
+                if index["version"] > FORMAT_VERSION:
+                    raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+                stored = [(item["brand"], item["counter"], archive.read(item["file"])) for item in index["references"]]
+                if index["embedded_with"] == _stamp(network):
+                    embeddings = list(np.load(io.BytesIO(archive.read(_EMBEDDINGS))))
+                else:
+                    embeddings = list(ordered_map(lambda item: _embed(_decode(item[2]), network), stored))
+                return cls((Entry(*item, rows) for item, rows in zip(stored, embeddings, strict=True)), network)
+        except (OSError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+            raise UnreadableFileError(path, f"it is not a Logoscope gallery, or is damaged ({error})") from error

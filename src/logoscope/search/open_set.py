@@ -1,0 +1,50 @@
+"""Finding enrolled brands with no training: finder, embedder, gallery."""
+
+from importlib.metadata import version
+
+from logoscope.core.detections import Detection
+from logoscope.media.photos import Photo
+from logoscope.recognition.calibration import Calibration, probability
+from logoscope.recognition.finder import DETAIL, Finder, shipped_finder
+from logoscope.recognition.gallery import Gallery
+from logoscope.recognition.matcher import Candidates, Matcher
+from logoscope.recognition.naming import distinct, match_logits
+
+
+class GallerySpotter:
+    """The `Spotter` of a gallery. A larger `detail` finds smaller logos in large pictures, more slowly."""
+
+    # Crops are cut at this size. Halving a 24-megapixel JPEG while decoding costs little more than quartering it.
+    decode_side = 2000
+
+    def __init__(
+        self,
+        gallery: Gallery,
+        detail: int = DETAIL,
+        finder: Finder | None = None,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self._detail, self._finder, self._embedder = detail, finder or shipped_finder(), gallery.embedder
+        self._calibration = calibration or Calibration.load()
+        self._matcher = Matcher(gallery, self._calibration.crowd)
+        self.brands = gallery.brands
+        self.model_version = (
+            f"logoscope {version('logoscope')}, finder {self._finder.digest}, embedder {self._embedder.digest}"
+        )
+        self.fingerprint = f"{self._finder.digest}-{self._embedder.digest}-{gallery.fingerprint}-{detail}"
+
+    def spot(self, photo: Photo) -> list[Detection]:
+        boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._detail)
+        if not len(boxes):
+            return []
+        matches = self._matcher.match(Candidates.describe(photo.pixels, boxes, scores, self._embedder))
+        logits = match_logits(matches, self._calibration)
+        kept = distinct(boxes, matches.brands, logits)
+        height, width = photo.pixels.shape[:2]
+        full_size = boxes[kept] * ([photo.width / width, photo.height / height] * 2)
+        return [
+            Detection(self.brands[brand], round(score, 7), tuple(box))
+            for brand, score, box in zip(
+                matches.brands[kept], probability(logits[kept]).tolist(), full_size.round(1).tolist(), strict=True
+            )
+        ]

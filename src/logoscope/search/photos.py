@@ -1,0 +1,51 @@
+"""Searching one photo."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.errors import UnreadableFileError
+from logoscope.media.photos import Photo, read_photo
+from logoscope.search.spotter import Spotter
+
+CANDIDATE_FLOOR = 0.05  # Boxes from this score are stored, so that the threshold can be lowered afterwards.
+_EXPLAINED = 3
+
+
+def split(
+    found: Sequence[Detection], min_score: float, explain: bool = False
+) -> tuple[tuple[Detection, ...], tuple[Detection, ...]]:
+    """Boxes, best first, as a result's detections and candidates. `explain` keeps the nearest few however far."""
+    under = [box for box in found if box.score < min_score]
+    kept = [box for rank, box in enumerate(under) if box.score >= CANDIDATE_FLOOR or (explain and rank < _EXPLAINED)]
+    return tuple(box for box in found if box.score >= min_score), tuple(kept)
+
+
+def _sha256(source: Path | bytes) -> str:
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
+    with source.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def look_at(
+    spotter: Spotter, source: Path | bytes, name: str, min_score: float, explain: bool = False
+) -> tuple[Result, Photo | None]:
+    """The result, and the decoded photo for those who draw on it."""
+    try:
+        photo = read_photo(source, spotter.decode_side)
+        digest = _sha256(source)
+    except UnreadableFileError as error:
+        return Result(name, error=error.cause), None
+    except OSError as error:
+        return Result(name, error=error.strerror or str(error)), None
+    detections, candidates = split(spotter.spot(photo), min_score, explain)
+    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest), photo
+
+
+def search_photo(
+    spotter: Spotter, source: Path | bytes, name: str, min_score: float = DEFAULT_MIN_SCORE, explain: bool = False
+) -> Result:
+    """A file that can't be read gives a result with an `error`."""
+    return look_at(spotter, source, name, min_score, explain)[0]

@@ -1,0 +1,71 @@
+"""Fitting the calibration on brands that neither network has seen."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from logoscope.core.arrays import Boxes, Floats, Indices
+from logoscope.core.boxes import containment, iou
+from logoscope.recognition.calibration import Calibration, Evidence, probability
+from logoscope.recognition.gallery import Gallery
+from logoscope.recognition.matcher import Candidates, Matcher, Matches
+from logoscope.recognition.naming import distinct, match_logits
+from logoscope.training.corpus import LabelledPhoto
+
+
+class Trial(NamedTuple):
+    """One photo's boxes matched with one gallery."""
+
+    boxes: Boxes
+    matches: Matches
+    right: Indices  # booleans
+    judged: Indices  # booleans: false for a box elsewhere in a photo of its brand, which is often an unlabelled logo
+
+
+def run_trials(gallery: Gallery, crowd: Floats, photos: Iterable[tuple[LabelledPhoto, Candidates]]) -> list[Trial]:
+    matcher, names, trials = Matcher(gallery, crowd), np.array(gallery.brands), []
+    for photo, candidates in photos:
+        matches = matcher.match(candidates)
+        same_brand = names[matches.brands][:, None] == np.array(photo.brands, str)
+        right = (same_brand & (iou(candidates.boxes, photo.boxes) >= 0.5)).any(axis=1)
+        near = (same_brand & (containment(candidates.boxes, photo.boxes) > 0.3)).any(axis=1)
+        trials.append(Trial(candidates.boxes, matches, right, near | ~same_brand.any(axis=1)))
+    return trials
+
+
+def reported(trials: Sequence[Trial], calibration: Calibration) -> tuple[Floats, Indices]:
+    """The evidence of the boxes that a search would report at any threshold, and which of them are right."""
+    features, right = [], []
+    for trial in trials:
+        kept = distinct(trial.boxes, trial.matches.brands, match_logits(trial.matches, calibration))
+        kept = kept[trial.judged[kept]]
+        features.append(np.array(trial.matches.evidence).T[kept])
+        right.append(trial.right[kept])
+    return np.concatenate(features), np.concatenate(right)
+
+
+def fit_logistic(features: Floats, right: Indices) -> tuple[Floats, Floats]:
+    """Logistic regression by Newton's method: the weights and the bias."""
+    design = np.column_stack([features, np.ones(len(features))])
+    coefficients, ridge = np.zeros(design.shape[1]), 1e-2 * np.eye(design.shape[1])
+    for _ in range(20):
+        predicted = probability(design @ coefficients)
+        gradient = design.T @ (predicted - right) + ridge @ coefficients
+        coefficients -= np.linalg.solve(design.T * (predicted * (1 - predicted)) @ design + ridge, gradient)
+    return coefficients[:-1].astype(np.float32), coefficients[-1:].astype(np.float32)
+
+
+def fit_calibration(trials: Sequence[Trial], crowd: Floats) -> Calibration:
+    """Which boxes are reported depends on the fit, so it starts from similarity alone and goes round a few times.
+
+    Only the best boxes are fitted. Among the rest, logos named rightly by luck would flatten the curve at the scores
+    where people set thresholds.
+    """
+    similarity_alone = np.array([name == "nearest" for name in Evidence._fields], np.float32)
+    calibration = Calibration(similarity_alone, np.zeros(1, np.float32), crowd)
+    for _ in range(3):
+        features, right = reported(trials, calibration)
+        best = np.argsort(-features @ calibration.weights)[: 3 * right.sum()]
+        calibration = Calibration(*fit_logistic(features[best], right[best]), crowd)
+    return calibration
