@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from PIL import ExifTags, Image
-
 from logoscope.core.errors import UnreadableFileError
-from logoscope.media.photos import photo_size
+from logoscope.media.decoding import open_picture, orientation, shown_size
 
 Corners: TypeAlias = tuple[float, float, float, float]
 
@@ -20,13 +18,13 @@ class Frame:
     width: int
     height: int
     scale: tuple[float, float] = (1, 1)
-    orientation: int | None = None  # set where the label was drawn on the stored pixels, before this EXIF turn
+    turn: int | None = None  # set where the label was drawn on the stored pixels, before this EXIF orientation
     remark: str = ""
 
     def place(self, corners: Corners) -> Corners:
         x0, y0, x1, y1 = corners
-        if self.orientation:
-            flip_x, flip_y = _FLIPS[self.orientation]
+        if self.turn:
+            flip_x, flip_y = _FLIPS[self.turn]
             x0, x1, y0, y1 = (
                 *((self.width - y0, self.width - y1) if flip_x else (y0, y1)),
                 *((self.height - x0, self.height - x1) if flip_y else (x0, x1)),
@@ -35,24 +33,19 @@ class Frame:
         return min(x0, x1) * across, min(y0, y1) * down, max(x0, x1) * across, max(y0, y1) * down
 
 
-def _orientation(picture: Path) -> int | None:
-    with Image.open(picture) as image:
-        return image.getexif().get(ExifTags.Base.Orientation)
-
-
-def frame_of(picture: Path, stated: tuple[float, float] | None, relative: bool, open_picture: bool) -> Frame:
-    """Sets the size that a label states against the picture's own. Without `open_picture`, a stated size is trusted."""
-    if stated and not open_picture:
+def frame_of(picture: Path, stated: tuple[float, float] | None, relative: bool, verify: bool) -> Frame:
+    """Sets the size that a label states against the picture's own. Without `verify`, a stated size is trusted."""
+    if stated and not verify:
         return Frame(round(stated[0]), round(stated[1]))
-    width, height = photo_size(picture)
+    with open_picture(picture) as image:
+        (width, height), turn = shown_size(image), orientation(image)
     if relative:
         return Frame(width, height, (width, height))
-    if stated in (None, (width, height)):
+    if stated is None or stated == (width, height):
         return Frame(width, height)
-    assert stated is not None
-    if stated == (height, width) and (orientation := _orientation(picture)) in _FLIPS:
+    if stated == (height, width) and turn in _FLIPS:
         remark = "the boxes were drawn before the photo's EXIF rotation, and were turned with it"
-        return Frame(width, height, orientation=orientation, remark=remark)
+        return Frame(width, height, turn=turn, remark=remark)
     across, down = width / stated[0], height / stated[1]
     if abs(across - down) <= max(across, down) * 2 / min(width, height, *stated):  # equal but for rounding
         remark = "the picture was resized after labelling, and the boxes were scaled with it"

@@ -1,5 +1,6 @@
 """A labelled data set in memory, whatever layout it came from."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,11 @@ class Sample:
     crowd: Indices  # booleans: a region of many logos, or a VOC `difficult` one, which scoring ignores
     split: Split | None = None  # where the set itself puts it
     segmentations: tuple[Any, ...] = ()  # none, or a COCO `segmentation` for each box; only written, never read
+
+    def digest(self) -> str:
+        """The picture file's SHA-256, as `find` records it."""
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)

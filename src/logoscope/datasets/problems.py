@@ -30,11 +30,12 @@ class Problems:
     def note(self, source: object, cause: str) -> None:
         self.notes.append(Problem(str(source), cause))
 
-    def raise_errors(self) -> None:
+    def raise_errors(self, rest: str = "`logoscope data check` lists them all") -> None:
+        """Raises with the first few errors. `rest` says what to do about the others."""
         if self.errors:
             lines = [str(problem) for problem in self.errors[:_ERRORS_SHOWN]]
             if more := len(self.errors) - len(lines):
-                lines.append(f"and {more:,} more; `logoscope data check` lists them all")
+                lines.append(f"and {more:,} more; {rest}")
             raise LogoscopeError("\n".join(lines))
 
     def summary(self) -> tuple[str, ...]:

@@ -18,6 +18,11 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def brand_key(name: str) -> str:
+    """The same for `The North Face` and `the_north-face`."""
+    return re.sub(r"[\s_-]+", "", fold(name))
+
+
 def path_parts(written: str) -> list[str]:
     """The parts of a POSIX or Windows path. A POSIX root is the part `/`."""
     written = written.strip().replace("\\", "/")

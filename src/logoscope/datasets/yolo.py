@@ -105,6 +105,8 @@ def _entries(path: Path, config: dict[str, Any], problems: Problems) -> Iterator
 def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft]]:
     config = _config(path)
     names = _names(path, config.get("names"))
+    if not any(key in config for key in SPLITS):
+        return list(names.values()), _tree_drafts(Tree(path.parent), names, problems)
     pictures: dict[Path, Split | None] = {}
     texts: list[Path] = []
     for split, entry in _entries(path, config, problems):
@@ -114,10 +116,11 @@ def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft
             texts += (Tree(labels) if labels.is_dir() else tree).files(".txt")
         else:
             listed = list(_listed(entry, path.parent, problems))
-        for picture in listed:  # a picture in two splits is held out from neither
+        for picture in listed:
             pictures[picture] = split if pictures.get(picture, split) in (split, "val") else None
-    if not any(key in config for key in SPLITS):
-        return list(names.values()), _tree_drafts(Tree(path.parent), names, problems)
+    if any(pictures.values()):  # otherwise `val` merely repeats `train`, as it does in a set without a split
+        for picture in (picture for picture, split in pictures.items() if split is None):
+            problems.note(picture, "it is both a training and a held-out picture, and counts as a training one")
     return list(names.values()), _drafts(pictures, texts, names, problems)
 
 

@@ -8,10 +8,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from logoscope.core.arrays import Floats
 from logoscope.core.boxes import area, as_boxes, intersection, iou
 from logoscope.core.detections import Detection
 from logoscope.datasets.labelled import LabelledSet, Sample
 
+NOTHING = "(nothing)"  # in tables, the other side of a miss or a false alarm
 _MATCH = 0.5
 _NEAR = 0.1
 
@@ -23,9 +25,10 @@ class Outcome:
     """A detection, a labelled box, or one of each."""
 
     kind: Kind
-    sample: int
+    sample: int  # its position in the set
+    box: tuple[float, ...]  # the detection's or, for a miss, the label's
     found: Detection | None
-    truth: int | None  # into the sample's boxes; None for a loose box, which matches none
+    brand: str | None  # of the labelled box, if one was matched or missed
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,11 @@ def _outcomes(index: int, sample: Sample, names: Sequence[str], found: list[Dete
     free = ~sample.crowd
     brands = np.array(names, object)
 
-    def take(candidates: np.ndarray) -> int | None:
-        closest = max(np.flatnonzero(free).tolist()[::-1], key=candidates.__getitem__, default=None)
-        if closest is None or candidates[closest] < _MATCH:
+    def take(candidates: Floats) -> int | None:
+        matching = np.flatnonzero(free & (candidates >= _MATCH))[::-1]  # of equals, COCO takes the last
+        if not len(matching):
             return None
+        closest = int(matching[candidates[matching].argmax()])
         free[closest] = False
         return closest
 
@@ -60,15 +64,17 @@ def _outcomes(index: int, sample: Sample, names: Sequence[str], found: list[Dete
     for detection, overlap, crowded in zip(found, overlaps, in_crowd, strict=True):
         same = brands == detection.brand
         if (truth := take(overlap * same)) is not None:
-            yield Outcome("right", index, detection, truth)
+            yield Outcome("right", index, detection.box, detection, names[truth])
         elif not (crowded & same).any():
             wrong.append((detection, overlap, same))
     for detection, overlap, same in wrong:
         if (truth := take(overlap)) is not None:
-            yield Outcome("wrong brand", index, detection, truth)
+            yield Outcome("wrong brand", index, detection.box, detection, names[truth])
         else:
-            yield Outcome("loose box" if (overlap[same] >= _NEAR).any() else "false alarm", index, detection, None)
-    yield from (Outcome("missed", index, None, truth) for truth in np.flatnonzero(free).tolist())
+            kind: Kind = "loose box" if (overlap[same] >= _NEAR).any() else "false alarm"
+            yield Outcome(kind, index, detection.box, detection, None)
+    for left in np.flatnonzero(free).tolist():
+        yield Outcome("missed", index, tuple(sample.boxes[left].tolist()), None, names[left])
 
 
 def _share(part: int, whole: int) -> float:
@@ -85,8 +91,7 @@ def judge(labelled: LabelledSet, detections: Sequence[Sequence[Detection]], min_
         found = sorted((one for one in seen if one.score >= min_score and one.brand in known), key=lambda d: -d.score)
         absent += any(one.brand not in names for one in found)
         for outcome in _outcomes(index, sample, names, found):
-            truth = None if outcome.truth is None else names[outcome.truth]
-            confusions[truth, outcome.found.brand if outcome.found else None] += 1
+            confusions[outcome.brand, outcome.found.brand if outcome.found else None] += 1
             if outcome.kind != "right":
                 mistakes.append(outcome)
     right = sum(count for (truth, said), count in confusions.items() if truth == said)

@@ -1,0 +1,1 @@
+"""Scoring logos, a trained detector or stored detections against a labelled set."""

@@ -1,0 +1,89 @@
+"""Detections that are already on disk, and which labelled picture each line is about."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from logoscope.core.detections import Result
+from logoscope.core.errors import UnreadableFileError
+from logoscope.datasets.labelled import Sample
+from logoscope.datasets.tree import fold, path_parts
+from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
+
+
+def is_stored(path: Path) -> bool:
+    """Whether `path` is a folder that `find` wrote, or a file of detections."""
+    return path.suffix.lower() == ".jsonl" or (path / DETECTIONS).is_file()
+
+
+def _read_results(path: Path) -> Iterator[Result]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                result = Result.from_record(json.loads(line))
+                if not all(isinstance(name, str) for name in (result.source, *(d.brand for d in result.at_least(0)))):
+                    raise TypeError("its source and brands must be text")
+            except (ValueError, TypeError, KeyError, AttributeError) as error:
+                cause = f"it has no {error}" if isinstance(error, KeyError) else error
+                raise UnreadableFileError(path, f"line {number} is not a result: {cause}") from error
+            if result.time is None:
+                yield result
+
+
+def _tails(path: str) -> Iterator[tuple[str, ...]]:
+    """Longest first."""
+    parts = tuple(path_parts(fold(path)))
+    return (parts[start:] for start in range(len(parts)))
+
+
+@dataclass(frozen=True)
+class Stored:
+    path: Path
+    results: tuple[Result, ...]  # of photos; frames of videos are left out
+    manifest: Manifest | None
+
+    @classmethod
+    def open(cls, path: Path) -> "Stored":
+        path = path / DETECTIONS if path.is_dir() else path
+        from_find = path.name == DETECTIONS and path.with_name(MANIFEST).is_file()
+        return cls(path, tuple(_read_results(path)), Run.open(path.parent).manifest if from_find else None)
+
+    @property
+    def brands(self) -> tuple[str, ...]:
+        """Those that were looked for or, where that isn't recorded, those that were detected."""
+        if self.manifest:
+            return self.manifest.brands
+        return tuple(sorted({found.brand for result in self.results for found in result.at_least(0)}))
+
+    def results_for(self, samples: Sequence[Sample]) -> Iterator[Result]:
+        """A result for each sample, with an `error` where it has none, or none for certain.
+
+        Lines are matched by the file's digest, which survives moving and renaming. Those without one are matched by
+        the longest common end of the two paths, where each side is the other's only best match.
+        """
+        by_digest = {result.sha256: result for result in self.results if result.sha256}
+        lines, pictures = defaultdict(list), defaultdict(list)
+        for result in self.results:
+            if not result.sha256:
+                for tail in _tails(result.source):
+                    lines[tail].append(result)
+        for sample in samples:
+            for tail in _tails(str(sample.path.absolute())):
+                pictures[tail].append(sample)
+        for sample in samples:
+            name = str(sample.path)
+            tail = next(filter(lines.__contains__, _tails(str(sample.path.absolute()))), None)
+            if by_digest and (result := by_digest.get(sample.digest())):
+                yield result
+            elif tail is None:
+                yield Result(name, error=f"{self.path} has no line for it, or it has changed since")
+            elif len(lines[tail]) > 1:
+                yield Result(name, error=f"{self.path} has {len(lines[tail])} lines that may be about it")
+            elif len(pictures[tail]) > 1:
+                yield Result(name, error=f"{self.path} has no line that is about it for certain")
+            else:
+                yield lines[tail][0]
