@@ -1,0 +1,63 @@
+"""A generator's folder, and the card that says how to use its ONNX file."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, NamedTuple, TypeAlias
+
+from pydantic import BaseModel, Field, ValidationError
+
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.files import write_text
+from logoscope.detector.card import WEIGHTS
+
+FORMAT_VERSION = 1
+CARD = "generator.json"
+ONNX = "generator.onnx"
+TRAINABLE = "generator.safetensors"
+
+_Level: TypeAlias = Annotated[int, Field(ge=0, le=255)]
+Colour: TypeAlias = tuple[_Level, _Level, _Level]
+
+
+class Look(NamedTuple):
+    """A logo apart from its shapes. Each sample borrows the look of a training logo."""
+
+    aspect: Annotated[float, Field(ge=0.01, le=100)]  # width over height
+    ink: Colour
+    ground: Colour
+
+
+class _Versioned(BaseModel):
+    version: int = FORMAT_VERSION
+
+
+class GeneratorCard(_Versioned):
+    size: int  # the side of a sample, unless another is asked for
+    looks: tuple[Look, ...] = Field(min_length=1)
+    loss_detectors: tuple[str, ...] = ()  # digests of the detectors that it was trained to please
+
+    def save(self, folder: Path) -> None:
+        write_text(folder / CARD, self.model_dump_json() + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "GeneratorCard":
+        path = folder / CARD
+        if not path.is_file():
+            raise UnreadableFileError(folder, f"it is not a folder that `logoscope gan train` wrote: it has no {CARD}")
+        try:
+            if _Versioned.model_validate_json(path.read_bytes()).version > FORMAT_VERSION:
+                raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope gan train`") from error
+
+
+def detector_digest(detector: Path) -> str:
+    """Names a trained detector's weights, given its folder or one of the files in it."""
+    weights = (
+        detector
+        if detector.suffix == ".safetensors"
+        else (detector if detector.is_dir() else detector.parent) / WEIGHTS
+    )
+    with weights.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]

@@ -1,0 +1,124 @@
+"""The generator's switches, and named presets of them."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+
+class StyleConfig(BaseModel):
+    """LL-GAN's style loss, and the paper's three additions to it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    weight: float = Field(1, gt=0)
+    positive_iou: float = 0.9
+    detection_loss: bool = False
+    box_margin: float = Field(0, ge=0)  # pixels at the paper's 282 px, by which the real boxes grow
+    backbone_loss: bool = False
+
+
+PAPER_SIZE = 282
+PAPER_BOX_MARGIN = 20
+STYLE_VARIANTS = {
+    "style": StyleConfig(),
+    "detection": StyleConfig(detection_loss=True),
+    "enlarged": StyleConfig(box_margin=PAPER_BOX_MARGIN),
+    "backbone": StyleConfig(backbone_loss=True),
+    "full": StyleConfig(detection_loss=True, box_margin=PAPER_BOX_MARGIN, backbone_loss=True),
+}
+
+
+class NetworkConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    architecture: Literal["lite", "dcgan", "sagan", "stylegan2"]
+    size: int = Field(ge=32, le=1024)  # a picture's side; for `lite`, the canvas's width
+    channels: int = Field(ge=16)  # of the widest layer
+    latent_size: int
+    attention: bool = False
+
+    @model_validator(mode="after")
+    def _reachable_size(self) -> Self:
+        if self.architecture == "dcgan":
+            fits, sizes = self.size % 32 == 26, "26 more than a multiple of 32, such as 122 or 282"
+        elif self.architecture == "lite":
+            fits, sizes = self.size % 80 == 0, "a multiple of 80"
+        else:
+            fits, sizes = self.size.bit_count() == 1, "a power of 2"
+        if not fits:
+            raise ValueError(f"the size of a {self.architecture} network is {sizes}")
+        return self
+
+    @property
+    def draws_ink(self) -> bool:
+        """Whether it draws one channel on the ink canvas, instead of a square RGB picture."""
+        return self.architecture == "lite"
+
+    @property
+    def height(self) -> int:
+        return self.size * 2 // 5 if self.draws_ink else self.size
+
+
+class GanConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    network: NetworkConfig
+    loss: Literal["logistic", "hinge"] = "logistic"  # logistic is binary cross-entropy, non-saturating
+    batch_size: int = Field(16, ge=2)
+    generator_rate: float = 2e-4
+    discriminator_rate: float = 2e-4
+    betas: tuple[float, float] = (0.5, 0.999)
+    weight_decay: float = 0
+    rate_decay: bool = False  # whether the rates fall towards the end of the budget
+    augment: float = 0  # the chance that a picture is augmented before the discriminator sees it
+    average_pictures: int = 0  # the half-life of the averaged generator, which is the one published
+    gradient_penalty: float = 0  # StyleGAN2's R1
+    path_penalty: float = 0  # StyleGAN2's path length regulariser
+    style: StyleConfig | None = None
+
+
+def _stylegan2(attention: bool) -> GanConfig:
+    return GanConfig(
+        network=NetworkConfig(architecture="stylegan2", size=128, channels=128, latent_size=128, attention=attention),
+        batch_size=8,
+        generator_rate=2e-3,
+        discriminator_rate=2e-3,
+        betas=(0.0, 0.99),
+        augment=0.25,
+        average_pictures=2000,
+        gradient_penalty=1,
+        path_penalty=2,
+    )
+
+
+PRESETS = {
+    "lite": GanConfig(
+        network=NetworkConfig(architecture="lite", size=160, channels=128, latent_size=64),
+        loss="hinge",
+        batch_size=8,
+        generator_rate=8e-4,
+        discriminator_rate=8e-4,
+        betas=(0.0, 0.99),
+        rate_decay=True,
+        augment=0.8,
+        average_pictures=2000,
+    ),
+    "paper": GanConfig(
+        network=NetworkConfig(architecture="dcgan", size=PAPER_SIZE, channels=1024, latent_size=500),
+        batch_size=128,
+        generator_rate=1e-4,
+        discriminator_rate=1e-4,
+        betas=(0.9, 0.999),
+        weight_decay=1e-3,
+    ),
+    "dcgan": GanConfig(network=NetworkConfig(architecture="dcgan", size=122, channels=256, latent_size=128)),
+    "sagan": GanConfig(
+        network=NetworkConfig(architecture="sagan", size=128, channels=256, latent_size=128, attention=True),
+        loss="hinge",
+        generator_rate=1e-4,
+        discriminator_rate=4e-4,
+        betas=(0.0, 0.9),
+    ),
+    "stylegan2": _stylegan2(attention=False),
+    "stylegan2-attention": _stylegan2(attention=True),
+}

@@ -1,0 +1,166 @@
+"""The `lite` networks, sized to learn in minutes on a CPU.
+
+The generator draws ink on a wide canvas. One part of the latent sets the style of the whole logo, and each cell of a
+coarse grid has a part of its own, so that letters vary apart from each other. The discriminator judges patches by
+frozen ImageNet features: a thousand logos are few, but they hold ten thousand letters.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.parametrizations import spectral_norm
+
+from logoscope.generator.config import NetworkConfig
+from logoscope.generator.parts import Discriminator, Generator, with_batch_spread
+
+_CELL = 16  # pixels
+_CELL_LATENTS = 8
+_LAYOUT_CHANNELS = 40
+_BACKBONE = "resnet18.tv_in1k"
+
+
+def _condition(aspects: Tensor) -> Tensor:
+    """About standard normal for logos, whose usual aspect is near e."""
+    return (aspects.log()[:, None] - 1) * 1.5
+
+
+class _Layer(nn.Module):
+    """A convolution whose normalised output the style scales and shifts."""
+
+    def __init__(self, inputs: int, outputs: int, style_size: int, upsample: bool = False) -> None:
+        super().__init__()
+        self.upsample = upsample
+        self.conv = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+        self.norm = nn.BatchNorm2d(outputs, affine=False)
+        self.modulation = nn.Linear(style_size, 2 * outputs)
+        nn.init.normal_(self.conv.weight, std=0.03)
+        nn.init.normal_(self.modulation.weight, std=0.01)
+
+    def forward(self, maps: Tensor, styles: Tensor) -> Tensor:
+        if self.upsample:
+            maps = functional.interpolate(maps, scale_factor=2.0)
+        scale, shift = self.modulation(styles)[:, :, None, None].chunk(2, 1)
+        return functional.leaky_relu(self.norm(self.conv(maps)) * (1 + scale) + shift, 0.2, inplace=True)
+
+
+class LiteGenerator(Generator):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.grid = config.height // _CELL, config.size // _CELL
+        self.shared_size, wide = config.latent_size, config.channels
+        self.latent_size = config.latent_size + _CELL_LATENTS * math.prod(self.grid)
+        self.mapping = nn.Linear(config.latent_size, wide)
+        self.aspect = nn.Linear(1, wide, bias=False)
+        self.layout = nn.Linear(wide, _LAYOUT_CHANNELS * math.prod(self.grid))
+        nn.init.normal_(self.layout.weight, std=1.5 / math.sqrt(wide))
+        self.layers = nn.ModuleList(
+            [
+                _Layer(_LAYOUT_CHANNELS + _CELL_LATENTS, wide, wide),
+                _Layer(wide, wide, wide),
+                _Layer(wide, wide, wide, upsample=True),
+                _Layer(wide, wide, wide),
+                _Layer(wide, wide // 2, wide, upsample=True),
+                _Layer(wide // 2, wide // 2, wide),
+                _Layer(wide // 2, wide // 2, wide),
+            ]
+        )
+        # Each position at a quarter of the size draws its own 4×4 pixels; maps at full size would be too slow.
+        self.draw = nn.Conv2d(wide // 2, 16, 3, padding=1)
+        with torch.no_grad():  # The 16 start alike, so that there is no chequerboard to unlearn.
+            self.draw.weight.copy_(self.draw.weight[:1].clone() * 2)
+        self.draw.bias = nn.Parameter(torch.full((16,), -0.5))
+
+    def forward(self, latents: Tensor, aspects: Tensor, truncation: Tensor | float = 1.0) -> Tensor:
+        shared, cells = latents[:, : self.shared_size], latents[:, self.shared_size :]
+        styles = functional.leaky_relu(self.mapping(shared * truncation) + self.aspect(_condition(aspects)), 0.2)
+        layout = self.layout(styles).view(-1, *self.grid, _LAYOUT_CHANNELS)
+        maps = torch.cat([layout, cells.reshape(-1, *self.grid, _CELL_LATENTS).to(layout.dtype)], 3).permute(0, 3, 1, 2)
+        for layer in self.layers:
+            maps = layer(maps, styles)
+        return functional.pixel_shuffle(self.draw(maps), 4).float().tanh()
+
+
+class _Stem(nn.Module):
+    """A 7×7 convolution of stride 2 on one channel, as a 4×4 one on 2×2 blocks, which a CPU runs much faster."""
+
+    def __init__(self, original: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(4, original.out_channels, 4)
+        self.conv.weight.data = functional.pixel_unshuffle(functional.pad(original.weight.data, (1, 0, 1, 0)), 2)
+        self.conv.bias = original.bias
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        blocks = functional.pixel_unshuffle(functional.pad(pictures, (4, 2, 4, 2)), 2)
+        return self.conv(blocks.contiguous(memory_format=torch.channels_last))
+
+
+class _FrozenFeatures(nn.Module):
+    """The first stages of a ResNet-18, for one channel, with its norms folded into the convolutions."""
+
+    def __init__(self, pretrained: bool) -> None:
+        super().__init__()
+        resnet: Any = timm.create_model(_BACKBONE, pretrained, in_chans=1).eval()
+        blocks = [*resnet.layer1, *resnet.layer2, resnet.layer3[0]]
+        for block in [resnet, *blocks]:
+            block.conv1, block.bn1 = nn.utils.fuse_conv_bn_eval(block.conv1, block.bn1), nn.Identity()
+        for block in blocks:
+            block.conv2, block.bn2 = nn.utils.fuse_conv_bn_eval(block.conv2, block.bn2), nn.Identity()
+            if block.downsample is not None:
+                block.downsample = nn.utils.fuse_conv_bn_eval(*block.downsample)
+        self.stages = nn.ModuleList(
+            [
+                nn.Sequential(_Stem(resnet.conv1), resnet.maxpool, nn.ReLU(), *blocks[:2]),
+                nn.Sequential(*blocks[2:4]),
+                blocks[4],
+            ]
+        )
+        self.requires_grad_(False)
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        maps = [pictures * 2]  # about the range of ImageNet's normalised pixels
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        return maps[1:]
+
+
+def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Module:
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2)
+    return nn.Sequential(spectral_norm(conv), nn.LeakyReLU(0.2, inplace=True))
+
+
+class LiteDiscriminator(Discriminator):
+    """A head for each stage of the features, and one for the whole canvas."""
+
+    def __init__(self, config: NetworkConfig, pretrained: bool) -> None:
+        super().__init__()
+        wide = config.channels
+        self.frozen = _FrozenFeatures(pretrained)
+        self.heads = nn.ModuleList(
+            [
+                nn.Sequential(_conv(64 + 16, wide // 2, 3, 2), _conv(wide // 2, wide // 2, 3)),
+                nn.Sequential(_conv(128, wide // 2, 3), _conv(wide // 2, wide, 3, 2)),
+                nn.Sequential(_conv(256, wide, 1), _conv(wide, wide, 3)),
+            ]
+        )
+        self.whole = nn.Sequential(_conv(wide + 1, wide // 2, 3, 2), nn.Flatten())
+        cells = math.ceil(config.height / _CELL / 2) * math.ceil(config.size / _CELL / 2)
+        # Each verdict has two parts, of which the aspect weights the second.
+        self.verdicts = nn.ModuleList(spectral_norm(nn.Conv2d(width, 2, 1)) for width in (wide // 2, wide, wide))
+        self.whole_verdict = spectral_norm(nn.Linear(cells * (wide // 2), 2))
+
+    def features(self, pictures: Tensor) -> list[Tensor]:
+        fine, *coarse = self.frozen(pictures)
+        # The pixels come along, because the frozen features are blind to some faults.
+        pixels = functional.pixel_unshuffle(pictures, 4).to(fine.dtype, memory_format=torch.channels_last)
+        return [torch.cat([fine, pixels], 1), *coarse]
+
+    def forward(self, features: Sequence[Tensor], aspects: Tensor) -> list[Tensor]:
+        hidden = [head(maps) for head, maps in zip(self.heads, features, strict=True)]
+        parts = [verdict(maps).flatten(2) for verdict, maps in zip(self.verdicts, hidden, strict=True)]
+        parts.append(self.whole_verdict(self.whole(with_batch_spread(hidden[-1])))[:, :, None])
+        return [part[:, 0].float() + part[:, 1].float() * _condition(aspects) for part in parts]
