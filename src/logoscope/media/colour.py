@@ -4,20 +4,19 @@ import io
 from functools import lru_cache
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
 from logoscope.core.arrays import Pixels
 from logoscope.media.decoding import orientation
 
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # EXIF orientation: OpenCV's flip code, after transposing from 5 on
+_JPEG_SCALES = {
+    1: 0,
+    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,  # These flags hold the scale alone; colour is a flag of its own.
+    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
 }
 _PNG_GREY_STEPS = {"L;2": 85, "L;4": 17}
 _STRIP_PIXELS = 1 << 20
@@ -46,6 +45,7 @@ def _eight_bit_grey(image: Image.Image) -> Image.Image:
         white = 1 if peak <= 1.5 else next((level for level in (255, 65535) if peak <= level), peak)
         levels = np.clip(samples * np.float32(255 / white) + 0.5, 0, 255)
     grey = Image.fromarray(levels.astype(np.uint8))
+    grey.info["icc_profile"] = image.info.get("icc_profile")
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(samples != image.info["transparency"]))
     return grey
@@ -64,14 +64,17 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     return transform if np.abs(change).max() > 3 else None
 
 
-def _in_srgb(image: Image.Image, profile: object) -> Image.Image:
-    has_alpha = image.mode in ("LA", "RGBA")
-    mode = {"LA": "L", "RGBA": "RGB"}.get(image.mode, image.mode)
-    transform = _to_srgb(profile, mode) if profile and isinstance(profile, bytes) else None
+def _profile_transform(image: Image.Image) -> ImageCms.ImageCmsTransform | None:
+    profile, mode = image.info.get("icc_profile"), image.mode.removesuffix("A")
+    return _to_srgb(profile, mode) if profile and isinstance(profile, bytes) else None
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    has_alpha, transform = image.mode in ("LA", "RGBA"), _profile_transform(image)
     if transform is None:
         wanted = "RGBA" if has_alpha else "RGB"
         return image if image.mode == wanted else image.convert(wanted)
-    converted = transform.apply(image.convert(mode) if has_alpha else image)
+    converted = transform.apply(image.convert(image.mode[:-1]) if has_alpha else image)
     if has_alpha:
         converted.putalpha(image.getchannel("A"))
     return converted
@@ -88,12 +91,22 @@ def _as_array(image: Image.Image) -> Pixels:
     return pixels
 
 
-def shown_pixels(image: Image.Image, long_side: int | None = None) -> Pixels:
-    """Decode to RGB, or RGBA where the file has transparency; reduced by a whole factor towards `long_side`."""
-    turn, profile = _TURNS.get(orientation(image)), image.info.get("icc_profile")
-    if long_side and max(image.size) >= 2 * long_side:
-        factor = max(image.size) // long_side
-        image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+def _plain_jpeg(image: Any, factor: int) -> Pixels | None:
+    """A complete sRGB or grey JPEG, by OpenCV, which spares Pillow's copies and never holds the GIL. Else None."""
+    scale = 1 << (factor.bit_length() - 1)
+    if image.format not in ("JPEG", "MPO") or image.mode == "CMYK" or scale > 8 or _profile_transform(image):
+        return None
+    image.fp.seek(0)
+    data = image.fp.read()
+    if not data.endswith(b"\xff\xd9"):  # Some versions of OpenCV fill in what is missing with grey.
+        return None
+    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION | _JPEG_SCALES[scale]
+    return cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+
+
+def _any_picture(image: Image.Image, factor: int) -> Pixels:
+    long_side = max(image.size) // factor
+    image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
     _align_transparent_colour(image)
     image.load()
     if image.mode.startswith(("I", "F")):
@@ -102,7 +115,17 @@ def shown_pixels(image: Image.Image, long_side: int | None = None) -> Pixels:
         image = image.convert("RGBA")
     elif image.mode not in ("L", "LA", "RGB", "RGBA", "CMYK"):
         image = image.convert("RGB")
-    if long_side and max(image.size) >= 2 * long_side:
+    if max(image.size) >= 2 * long_side:
         image = image.reduce(max(image.size) // long_side)
-    image = _in_srgb(image, profile)
-    return _as_array(image if turn is None else image.transpose(turn))
+    return _as_array(_in_srgb(image))
+
+
+def shown_pixels(image: Image.Image, long_side: int | None = None) -> Pixels:
+    """Decode to RGB, or RGBA where the file has transparency; reduced by a whole factor towards `long_side`."""
+    turn, factor = orientation(image), max(1, max(image.size) // long_side) if long_side else 1
+    pixels = _plain_jpeg(image, factor)
+    if pixels is None:
+        pixels = _any_picture(image, factor)
+    if turn > 4:
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, _FLIPS[turn]) if turn in _FLIPS else pixels

@@ -68,13 +68,15 @@ def open_file(source: Path | bytes) -> BinaryIO:
     path = Path(source)
     try:
         mode = path.stat().st_mode
-        if not stat.S_ISREG(mode):
-            raise unreadable(source, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
+        if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+            raise unreadable(source, "it is not a regular file")
         if path.suffix.lower() in RAW_SUFFIXES:
             raise unreadable(source, "it is a camera raw file; export it as JPEG")
         return path.open("rb")
     except FileNotFoundError as error:
         raise unreadable(source, "the file does not exist") from error
+    except IsADirectoryError as error:
+        raise unreadable(source, "it is a folder") from error
     except OSError as error:
         raise unreadable(source, f"it can't be opened: {str(error.strerror).lower()}") from error
 
@@ -135,7 +137,7 @@ def orientation(image: Image.Image) -> int:
         return 1
     try:
         # PNG's own method decodes the whole picture to look for EXIF behind it, where browsers ignore it.
-        value = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+        value = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
     except Exception:  # Viewers show a photo whose EXIF is damaged as it is stored.
         return 1
     return int(value) if value in range(1, 9) else 1

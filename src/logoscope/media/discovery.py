@@ -14,9 +14,7 @@ def _suffixes(names: str) -> frozenset[str]:
     return frozenset(f".{name}" for name in names.split())
 
 
-PHOTO_SUFFIXES = _suffixes(
-    "jpg jpeg jpe jfif mpo png apng gif webp avif heic heif hif tif tiff bmp jp2 ppm pgm pbm pnm"
-)
+PHOTO_SUFFIXES = _suffixes("jpg jpeg jpe jfif mpo png apng gif webp avif heic heif hif tif tiff bmp jp2 ppm pgm pnm")
 VIDEO_SUFFIXES = _suffixes("mp4 m4v mov mkv webm avi wmv flv mpg mpeg ts mts m2ts mxf 3gp ogv")
 ARTWORK_SUFFIXES = PHOTO_SUFFIXES | _suffixes("svg svgz ico psd")
 _UNREADABLE_PHOTOS = RAW_SUFFIXES | {".jxl"}
@@ -75,7 +73,8 @@ class _Walk:
                 if not (self._skip and self._skip(path)):
                     yield from self.files(path)
             elif self._is_wanted(path, readable):
-                if self.is_new(os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"):
+                real_path = os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"
+                if self.is_new(real_path):
                     yield path
 
     def _is_wanted(self, path: Path, readable_stems: set[str]) -> bool:
@@ -117,7 +116,7 @@ def logo_files(path: Path) -> dict[str, list[Path]]:
         return {_brand(path.stem): [path]}
     brands: dict[str, list[Path]] = {}
     for file in _Walk(ARTWORK_SUFFIXES, _UNREADABLE_ARTWORK).files(path):
-        if file.is_dir():
+        if os.path.isdir(file):  # noqa: PTH112 (it never raises)
             raise UnreadableFileError(file, "the folder can't be listed")
         parts = file.relative_to(path).parts
         brands.setdefault(_brand(parts[0] if len(parts) > 1 else file.stem), []).append(file)
@@ -130,6 +129,6 @@ def _readable(brand: str, files: list[Path]) -> list[Path]:
     """A brand kit may hold print formats too, but they can't be all that there is."""
     readable = [file for file in files if file.suffix.lower() not in _UNREADABLE_ARTWORK]
     if not readable:
-        cause = f"{files[0].suffix} files can't be read, and the brand {brand!r} has no other; export it as SVG or PNG"
-        raise UnreadableFileError(files[0], cause)
+        cause = f"{files[0].suffix} files can't be read, and the brand {brand!r} has no other"
+        raise UnreadableFileError(files[0], f"{cause}; export it as SVG or PNG, or move it away if it is no logo")
     return readable

@@ -5,7 +5,6 @@ import hashlib
 import io
 import math
 import re
-import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -30,7 +29,7 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECA
 
 def brand_colour(brand: str) -> tuple[int, int, int]:
     """A light, vivid RGB colour, the same in every run."""
-    hue = zlib.crc32(brand.encode(errors="replace")) / 2**32
+    hue = hashlib.sha256(brand.encode(errors="replace")).digest()[0] / 256
     red, green, blue = (round(255 * level) for level in colorsys.hls_to_rgb(hue, 0.66, 1))
     return red, green, blue
 
@@ -83,7 +82,7 @@ def encode_picture(pixels: Pixels, suffix: str = ".jpg", quality: int = 90) -> b
     encoding = _ENCODINGS.get(f".{suffix.lower().lstrip('.')}")
     if encoding is None:
         raise LogoscopeError(f"pictures can be saved as {', '.join(_ENCODINGS)}, not as {suffix!r}")
-    if encoding == "JPEG" and pixels.ndim == 3:
+    if encoding == "JPEG":
         pixels = flatten(pixels)
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, encoding, quality=quality)
@@ -98,7 +97,7 @@ def write_picture(path: Path, pixels: Pixels, quality: int = 90) -> None:
 
 
 def contact_sheet(pictures: Sequence[Pixels], columns: int = 8, cell: int | tuple[int, int] = 128) -> Pixels:
-    """RGB or RGBA pictures in a grid, each fitted into a cell of that side (or width and height) and centred."""
+    """Pictures in a grid, each fitted into a cell of that side (or width and height) and centred."""
     width, height = (cell, cell) if isinstance(cell, int) else cell
     sheet = np.full((max(1, math.ceil(len(pictures) / columns)) * height, columns * width, 3), 255, np.uint8)
     for index, picture in enumerate(pictures):

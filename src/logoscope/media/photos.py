@@ -36,7 +36,9 @@ def _backdrop(rgba: Pixels) -> int:
 
 
 def flatten(pixels: Pixels) -> Pixels:
-    """RGB from RGB or RGBA. Transparency is filled with white, or with black or grey where white would hide things."""
+    """RGB from grey, RGB or RGBA. Transparency is filled with white or, where that hides things, black or grey."""
+    if pixels.ndim == 2:
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     if pixels.shape[2] == 3:
         return pixels
     clear = 255 - pixels[..., 3]

@@ -56,11 +56,25 @@ def _unpacked(data: bytes) -> bytes:
     return data
 
 
+def _parser(references: int) -> ElementTree.DefusedXMLParser:
+    """A parser that expands the short, plain entities that Illustrator writes, and no others."""
+
+    def check(name: str, is_parameter: bool, value: str | None, *address: str | None) -> None:
+        if value is None:
+            raise SvgError("the SVG includes another file, and other files are never read")
+        if "&" in value or len(value) * references > MAX_BYTES:
+            raise SvgError(f"the SVG's entities are nested, or could expand past the limit of {MAX_BYTES >> 20} MB")
+
+    parser = ElementTree.DefusedXMLParser()
+    parser.parser.EntityDeclHandler = check
+    parser.parser.specified_attributes = True  # A DOCTYPE's default values would be copied to every element.
+    return parser
+
+
 def _parse(data: bytes) -> Element:
-    """The tree, with entities expanded as Illustrator's files need. Expat itself stops entities that explode."""
     depth = count = 0
     try:
-        events = ElementTree.iterparse(io.BytesIO(data.lstrip()), ("start", "end"), forbid_entities=False)
+        events = ElementTree.iterparse(io.BytesIO(data.lstrip()), ("start", "end"), _parser(data.count(b"&")))
         for event, _ in events:
             depth += 1 if event == "start" else -1
             count += event == "start"
@@ -68,8 +82,6 @@ def _parse(data: bytes) -> Element:
                 raise SvgError(f"the SVG is nested deeper than the limit of {MAX_DEPTH} levels")
             if count > MAX_ELEMENTS:
                 raise SvgError(f"the SVG has more elements than the limit of {MAX_ELEMENTS:,}")
-    except ElementTree.ExternalReferenceForbidden as error:
-        raise SvgError("the SVG includes another file, and other files are never read") from error
     except (ParseError, ValueError, LookupError) as error:
         raise SvgError(f"the SVG is damaged or cut short: {error}") from error
     if _local_name(events.root.tag) != "svg":
