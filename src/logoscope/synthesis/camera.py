@@ -18,8 +18,8 @@ def _motion_blur(pixels: Pixels, rng: Rng) -> Pixels:
     return cv2.filter2D(pixels, -1, kernel / kernel.sum())
 
 
-def photograph(scene: Floats, rng: Rng) -> Pixels:
-    """`scene` with random exposure, white balance, blur or sharpening, noise and compression."""
+def expose(scene: Floats, rng: Rng) -> Pixels:
+    """`scene` with random exposure, white balance, blur or sharpening, and noise."""
     if rng.random() < 0.3:
         scene = scene + spread(grain(rng, *scene.shape[:2]) * rng.uniform(1, 7))
     pixels = to_pixels(scene)
@@ -34,7 +34,20 @@ def photograph(scene: Floats, rng: Rng) -> Pixels:
         tones = np.linspace(0, 1, 256)[:, None, None] ** math.exp(rng.normal(0, 0.2))
         black, white = rng.uniform(0, 35) * rng.random(), 255 * rng.uniform(0.7, 1.1) * rng.normal(1, 0.04, 3)
         pixels = cv2.LUT(pixels, (black + tones * (white - black)).clip(0, 255).astype(np.uint8))
-    if rng.random() < 0.65:
-        _, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 92))])
-        pixels = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
     return pixels
+
+
+def draw_quality(rng: Rng) -> int | None:
+    """The JPEG quality of a photo, or None for one whose compression doesn't show."""
+    return int(rng.integers(35, 92)) if rng.random() < 0.65 else None
+
+
+def compress(pixels: Pixels, quality: int | None) -> Pixels:
+    if quality is None:
+        return pixels
+    _, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
+
+
+def photograph(scene: Floats, rng: Rng) -> Pixels:
+    return compress(expose(scene, rng), draw_quality(rng))

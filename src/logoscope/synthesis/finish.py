@@ -14,6 +14,8 @@ from logoscope.synthesis.warp import Warped
 # A finish takes the ground, the paint and the paint's alpha, and the size in pixels of a fine detail such as an edge.
 Finish = Callable[[Floats, Floats, Floats, float, Rng], Floats]
 
+_MEAN_OF_CHANNELS = np.full((1, 3), 1 / 3, np.float32)
+
 
 def _relief(alpha: Floats, detail: float, rng: Rng) -> Floats:
     """Light and shade, about -1 to 1, on the edges of a raised shape."""
@@ -98,8 +100,10 @@ def _inks(warped: Warped, under: Floats, own_colours: bool, detail: float, rng: 
     return paint, alpha
 
 
-def apply_logo(ground: Floats, warped: Warped, rng: Rng, board: float = 0.0, own_colours: float = 0.45) -> Floats:
-    """`ground`, a patch of the same size as `warped`, with the logo made on it.
+def apply_logo(
+    ground: Floats, warped: Warped, rng: Rng, board: float = 0.0, own_colours: float = 0.45
+) -> tuple[Floats, Floats]:
+    """`ground`, a patch of the same size as `warped`, with the logo made on it; and by how much that changed it.
 
     `board` is the margin of a board under the logo, in short sides; `own_colours` is the chance that the artwork
     keeps its colours, where they show on this ground.
@@ -116,7 +120,8 @@ def apply_logo(ground: Floats, warped: Warped, rng: Rng, board: float = 0.0, own
     paint, alpha = _inks(warped, under, bool(keep and visible), detail, rng)
     finish = pick(rng, FINISHES) if min(warped.flat_size) > 12 else pick(rng, (overlay, printed))
     made = finish(ground, paint, alpha, detail, rng)
+    contrast = cv2.transform(cv2.absdiff(made, ground), _MEAN_OF_CHANNELS)
     if warped.folds is not None:
         near = np.minimum(blur(warped.alpha, detail * 3) * 3, 1)
         made *= spread(1 + np.clip(warped.folds * 0.3, -0.35, 0.25) * near)
-    return made
+    return made, contrast

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from logoscope.core.arrays import Floats, Pixels
 from logoscope.synthesis.chance import Rng, colour, grain, log_uniform, pick, smooth_noise, waves
 from logoscope.synthesis.invent import contour
 from logoscope.synthesis.paint import blur, flat, over, spread
+
+_ACROSS = np.cos(np.linspace(0, math.pi, 32))  # From 1 to -1, closer together at the ends.
 
 
 def photo_cut(rng: Rng, photo: Pixels, height: int, width: int, zoom: tuple[float, float] = (0.65, 1.5)) -> Floats:
@@ -65,6 +68,19 @@ def product_shot(rng: Rng, goods: Floats) -> Floats:
     return over(flat(studio, height, width), goods, mask)
 
 
+def lay_goods(rng: Rng, ground: Floats) -> None:
+    """Draw something of cloth, such as a shoulder, a shoe or a bag, reaching into `ground` from below."""
+    height, width = (max(1, int(side * rng.uniform(0.4, 0.8))) for side in ground.shape[:2])
+    left = pick(rng, (0, ground.shape[1] - width, rng.integers(ground.shape[1] - width + 1)))
+    goods = cloth(rng, height, width)
+    if rng.random() < 0.3:
+        goods = panelled(rng, goods)
+    rise = np.sqrt(1 - np.abs(_ACROSS) ** rng.uniform(2.5, 8)) * (0.85 + 0.15 * rng.uniform(-1, 1) * _ACROSS)
+    outline = np.stack([(_ACROSS + 1) / 2 * (width - 1), (1 - rise) * height], axis=1).astype(np.int32)
+    mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [outline], (1,))
+    cv2.copyTo(goods, mask, ground[-height:, left : left + width])
+
+
 def any_ground(rng: Rng, photos: Sequence[Pixels], height: int, width: int, from_photo: float = 0.6) -> Floats:
     """A ground of any kind; a share `from_photo` starts from a photo."""
     ground = photo_cut(rng, pick(rng, photos), height, width) if rng.random() < from_photo else None
@@ -75,9 +91,14 @@ def any_ground(rng: Rng, photos: Sequence[Pixels], height: int, width: int, from
     return product_shot(rng, ground) if rng.random() < 0.15 else ground
 
 
+@cache
+def _plateau(length: int) -> Floats:
+    return np.minimum(np.sin(np.linspace(0, math.pi, length, dtype=np.float32)) * 3, 1)
+
+
 def calm(rng: Rng, patch: Floats) -> Floats:
     """Even out the middle of a busy patch: real logos sit on one surface, not across several objects."""
     height, width = patch.shape[:2]
-    window = np.outer(*(np.minimum(np.sin(np.linspace(0, math.pi, n, dtype=np.float32)) * 3, 1) for n in (height, width)))
+    window = np.outer(_plateau(height), _plateau(width))
     even = cv2.resize(cv2.resize(patch, (2, 2), interpolation=cv2.INTER_AREA), (width, height))
     return over(patch, even, window * rng.uniform(0.55, 0.9))

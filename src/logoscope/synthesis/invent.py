@@ -18,6 +18,8 @@ _VOWELS = [*"aeiouaeioae", "y", "ea", "ou", "io"]
 _CODAS = [*"nrslxtkmcdgf", *[""] * 14, "ss", "ll", "ng", "rt"]
 _TEXT_HEIGHT = 44
 _SIDE = 160
+_BEZIER = np.array([[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 24)])
+_THIRDS = np.linspace(0, 1, 4)[:, None]
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
@@ -56,8 +58,7 @@ def lettering(rng: Rng, text: str, font_path: Path | None, size: int = _TEXT_HEI
 
 def _curve(points: Floats) -> Floats:
     """Points along the cubic Bézier curve with these four control points."""
-    t = np.linspace(0, 1, 24)[:, None]
-    return np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ points
+    return _BEZIER @ points
 
 
 def _brush_stroke(rng: Rng) -> Floats:
@@ -77,7 +78,7 @@ def contour(rng: Rng) -> Floats:
     corners = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(0.15, 1.1, (count, 1))
     sides = []
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-        controls = np.linspace(start, end, 4)
+        controls = start + (end - start) * _THIRDS
         controls[1:3] += pick(rng, (0, 0.15, 0.3)) * (rng.normal(size=2) + rng.normal(0, 0.4, (2, 2)))
         sides.append(_curve(controls))
     return np.vstack(sides)
@@ -142,6 +143,15 @@ def lockup(rng: Rng, emblem: Mark, name: Mark) -> Mark:
         padding[across], padding[along] = (spare // 2, spare - spare // 2), (0, gap)
         padded.append(np.pad(piece, padding))
     return Mark.from_rgba(np.concatenate(padded, axis=along))
+
+
+def any_logo(rng: Rng, fonts: Sequence[Path | None]) -> Mark:
+    """A wordmark, an abstract symbol or a lockup of the two."""
+    kind = pick(rng, ("word", "word", "word", "symbol", "symbol", "symbol", "lockup"))
+    if kind == "word":
+        return wordmark(rng, fonts)
+    emblem = Mark.from_mask(symbol(rng))
+    return emblem if kind == "symbol" else lockup(rng, emblem, wordmark(rng, fonts))
 
 
 def small_print(rng: Rng, fonts: Sequence[Path | None]) -> Mark:

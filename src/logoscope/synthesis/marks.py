@@ -1,6 +1,6 @@
 """A logo made ready for printing: trimmed, with its one-colour version and its parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -9,6 +9,7 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Pixels
 from logoscope.core.boxes import as_boxes, mask_box
 from logoscope.core.errors import LogoscopeError
+from logoscope.media.crops import resize
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Mark:
     """RGBA artwork without margins."""
 
     rgba: Pixels
+    _halves: list[tuple[Pixels, Pixels]] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @classmethod
     def from_rgba(cls, rgba: Pixels) -> "Mark":
@@ -31,6 +33,34 @@ class Mark:
     @property
     def aspect(self) -> float:
         return self.rgba.shape[1] / self.rgba.shape[0]
+
+    def within(self, long_side: int) -> "Mark":
+        """This mark, reduced if it is larger."""
+        scale = long_side / max(self.rgba.shape[:2])
+        if scale >= 1:
+            return self
+        width, height = (max(1, round(side * scale)) for side in self.rgba.shape[1::-1])
+        return Mark(cv2.cvtColor(resize(self.premultiplied, width, height), cv2.COLOR_mRGBA2RGBA))
+
+    def layers(self, width: int, height: int) -> tuple[Pixels, Pixels]:
+        """`premultiplied` and `ink` at this size. They are halved first, against aliasing, and the halves are kept."""
+        (colour, ink), level = (self.premultiplied, self.ink), 0
+        while ink.shape[1] > 2 * width and ink.shape[0] > 2 * height:
+            if level == len(self._halves):
+                half = ink.shape[1] // 2, ink.shape[0] // 2
+                self._halves[level : level + 1] = [(cv2.resize(colour, half), cv2.resize(ink, half))]
+            (colour, ink), level = self._halves[level], level + 1
+        return cv2.resize(colour, (width, height)), cv2.resize(ink, (width, height))
+
+    @cached_property
+    def mirrored(self) -> "Mark":
+        return Mark(cv2.flip(self.rgba, 1))
+
+    @cached_property
+    def is_symbol(self) -> bool:
+        """Whether it is one or two solid shapes, and so no lettering."""
+        outlines, _ = cv2.findContours((self.ink > 127).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        return len(outlines) <= 2
 
     @cached_property
     def premultiplied(self) -> Pixels:

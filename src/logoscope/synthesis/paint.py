@@ -38,4 +38,4 @@ def mean_colour(picture: Floats, where: Floats | None = None) -> Floats:
 
 
 def to_pixels(picture: Floats) -> Pixels:
-    return cv2.convertScaleAbs(np.maximum(picture, 0))
+    return cv2.addWeighted(picture, 1, picture, 0, 0, dtype=cv2.CV_8U)  # The quickest way to round and clip.

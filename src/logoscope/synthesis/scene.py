@@ -1,5 +1,7 @@
 """A scene under construction: logos, distractors and occluders are added, then it is photographed."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -11,10 +13,12 @@ from logoscope.synthesis.chance import Rng, colour, pick
 from logoscope.synthesis.finish import apply_logo
 from logoscope.synthesis.grounds import calm
 from logoscope.synthesis.marks import Mark
-from logoscope.synthesis.paint import blur, over
+from logoscope.synthesis.paint import blur, over, spread
 from logoscope.synthesis.warp import Pose, Warped, warp
 
 _BUSY = 22  # The spread of grey levels above which a patch is no single surface.
+_FAINT = 10  # The difference in levels under which a logo is lost in its ground.
+_COVERED = 0.2  # The alpha above which a pixel belongs to a logo.
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Placed:
 
 
 def _busyness(patch: Floats) -> float:
-    return float(cv2.meanStdDev(patch[::3, ::3])[1].mean())
+    return sum(cv2.meanStdDev(patch[::3, ::3])[1].ravel().tolist()) / 3
 
 
 def _occlude(made: Floats, behind: Floats, rng: Rng) -> tuple[Floats, Floats]:
@@ -44,15 +48,28 @@ def _occlude(made: Floats, behind: Floats, rng: Rng) -> tuple[Floats, Floats]:
     return over(made, behind if rng.random() < 0.5 else colour(rng), cover), cover
 
 
-def make_on(ground: Floats, warped: Warped, rng: Rng, board: float, own_colours: float) -> tuple[Floats, Pixels]:
-    """`ground`, a patch of the warped mark's size, with the logo on it; and which pixels show the logo."""
+def _shows_whole(visible: Pixels, contrast: Floats) -> bool:
+    """Whether a logo stands out from its ground up to every side of its box."""
+    whole, clear = (cv2.boundingRect(mask.view(np.uint8))[2:] for mask in (visible, visible & (contrast > _FAINT)))
+    return math.prod(clear) >= 0.9 * math.prod(whole)
+
+
+def make_on(
+    ground: Floats, warped: Warped, rng: Rng, board: float, own_colours: float, strict: bool = False
+) -> tuple[Floats, Pixels]:
+    """`ground`, a patch of the warped mark's size, with the logo on it; and which pixels show the logo.
+
+    With `strict`, none do where an end of the logo is lost, such as a black name beside a red symbol on black cloth.
+    """
     if not board and _busyness(ground) > _BUSY and rng.random() < 0.85:
         ground = calm(rng, ground)
-    made = apply_logo(ground, warped, rng, board, own_colours)
-    visible = warped.alpha > 0.2
+    made, contrast = apply_logo(ground, warped, rng, board, own_colours)
+    visible = warped.alpha > _COVERED
     if rng.random() < 0.1:
         made, cover = _occlude(made, ground, rng)
         visible &= cover < 0.5
+    if strict and not _shows_whole(visible, contrast):
+        visible[:] = False
     return made, visible
 
 
@@ -62,11 +79,15 @@ def draw_board(rng: Rng) -> float:
 
 
 class Scene:
-    """Wraps a float RGB ground, which it draws on."""
+    """Wraps a float RGB ground, which it draws on. Nothing is drawn over the box of an earlier logo, or one `taken`.
 
-    def __init__(self, ground: Floats, rng: Rng, taken: Boxes | None = None) -> None:
+    A `strict` scene refuses a logo that would not stand out from its ground as a whole.
+    """
+
+    def __init__(self, ground: Floats, rng: Rng, taken: Boxes | None = None, strict: bool = False) -> None:
         self.picture = ground
         self.rng = rng
+        self._strict = strict
         self._taken = as_boxes([]) if taken is None else taken
 
     def _find_room(self, height: int, width: int, tries: int = 12) -> tuple[slice, slice] | None:
@@ -87,7 +108,20 @@ class Scene:
         window = self._find_room(*warped.alpha.shape)
         if window is None:
             return None
-        made, visible = make_on(self.picture[window], warped, self.rng, board, own_colours)
+        made, visible = make_on(self.picture[window], warped, self.rng, board, own_colours, self._strict)
+        return self._place(mark, warped, window, made, visible)
+
+    def paste(self, mark: Mark, warped: Warped, suits: Callable[[Floats], bool]) -> Placed | None:
+        """Lay a posed mark flat on a random free place, if the ground there `suits` it."""
+        window = self._find_room(*warped.alpha.shape, tries=1)
+        if window is None or not suits(self.picture[window]):
+            return None
+        made = self.picture[window] * spread(1 - warped.alpha) + warped.colour
+        return self._place(mark, warped, window, made, warped.alpha > _COVERED)
+
+    def _place(
+        self, mark: Mark, warped: Warped, window: tuple[slice, slice], made: Floats, visible: Pixels
+    ) -> Placed | None:
         box = mask_box(visible)
         if box is None:
             return None

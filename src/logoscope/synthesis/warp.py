@@ -93,17 +93,11 @@ def warp(mark: Mark, long_side: float, pose: Pose, rng: Rng, margin: float = 0.0
     u, v = enlarge(u + 0.5), enlarge(v + 0.5)
     size = math.ceil(width * 1.2), math.ceil(height * 1.2)
     map_x, map_y = u * size[0] - 0.5, v * size[1] - 0.5
-
-    def sample(layer: Floats) -> Floats:
-        while layer.shape[1] > 2 * size[0] and layer.shape[0] > 2 * size[1]:
-            layer = cv2.resize(layer, (layer.shape[1] // 2, layer.shape[0] // 2))
-        return cv2.remap(cv2.resize(layer, size), map_x, map_y, cv2.INTER_LINEAR)
-
-    rgba = sample(mark.premultiplied)
+    rgba, ink = (cv2.remap(layer, map_x, map_y, cv2.INTER_LINEAR) for layer in mark.layers(*size))
     return Warped(
         colour=cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB).astype(np.float32),
         alpha=rgba[..., 3] * np.float32(1 / 255),
-        ink=sample(mark.ink) * np.float32(1 / 255),
+        ink=ink * np.float32(1 / 255),
         u=u,
         v=v,
         folds=None if folds is None else enlarge(np.gradient(folds, axis=1)),

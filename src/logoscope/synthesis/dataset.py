@@ -1,0 +1,135 @@
+"""Writing scenes to disk as a labelled data set."""
+
+import math
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from logoscope.core.arrays import Pixels
+from logoscope.core.detections import Detection
+from logoscope.core.errors import LogoscopeError
+from logoscope.datasets.labelled import Sample
+from logoscope.datasets.write import Layout, write_samples
+from logoscope.media.crops import resize
+from logoscope.media.drawing import contact_sheet, draw_detections, encode_picture, write_picture
+from logoscope.media.photos import read_photo
+from logoscope.synthesis.preset import Preset
+from logoscope.synthesis.workers import map_in_processes
+
+CONTACT_SHEET = "contact-sheet.jpg"
+MASKS = "masks"
+
+_BEST_QUALITY = 92
+_CHUNK = 8  # scenes that a worker takes at a time
+_WORTH_A_WORKER = 64  # scenes; fewer are done sooner than a process starts
+_SHEET_SCENES, _SHEET_COLUMNS, _SHEET_CELL = 20, 5, 320
+
+
+@dataclass(frozen=True)
+class Summary:
+    logos: Mapping[str, int]  # how many each brand has
+    unreadable: Mapping[Path, str]  # photos that were passed over, and why
+
+
+def run_lengths(mask: Pixels) -> dict[str, Any]:
+    """COCO's uncompressed RLE: down the columns, starting with a run of zeros."""
+    changes = np.flatnonzero(np.diff(mask.ravel("F"), prepend=False))
+    return {"size": list(mask.shape), "counts": np.diff(changes, prepend=0, append=mask.size).tolist()}
+
+
+@dataclass(frozen=True)
+class _SceneWriter:
+    preset: Preset
+    seed: int
+    pictures: Path
+    masks: Path | None
+
+    def __call__(self, indices: range) -> tuple[list[Sample], dict[Path, str]]:
+        return [self._write(index) for index in indices], self.preset.backgrounds.unreadable
+
+    def _write(self, index: int) -> Sample:
+        """Brands take turns as a scene's first logo, so each gets its share."""
+        scene = self.preset.draw(np.random.default_rng([self.seed, index]), label=index % len(self.preset.brands))
+        path, (height, width) = self.pictures / f"{index:06d}.jpg", scene.exposed.shape[:2]
+        path.write_bytes(encode_picture(scene.exposed, quality=scene.quality or _BEST_QUALITY))
+        outlines: tuple[Any, ...] = ()
+        if self.masks:
+            instances = scene.instances()
+            (self.masks / f"{path.stem}.png").write_bytes(encode_picture(instances, ".png"))
+            outlines = tuple(run_lengths(instances == number + 1) for number in range(len(scene.logos)))
+        crowd = np.zeros(len(scene.labels), bool)
+        return Sample(path, width, height, scene.boxes, scene.labels, crowd, segmentations=outlines)
+
+
+def _thumbnail(sample: Sample, brands: Sequence[str]) -> Pixels:
+    scale = _SHEET_CELL / max(sample.width, sample.height)
+    pixels = read_photo(sample.path, _SHEET_CELL).pixels
+    pixels = resize(pixels, round(sample.width * scale), round(sample.height * scale))
+    roomy = (sample.boxes + np.array([-2, -2, 2, 2]) / scale).tolist()  # The line would hide a small logo's edge.
+    logos = [Detection(brands[label], 1, tuple(box)) for label, box in zip(sample.labels, roomy, strict=True)]
+    return draw_detections(pixels, logos, scale)
+
+
+def require_empty(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(not entry.name.startswith(".") for entry in out.iterdir())):
+        raise LogoscopeError(f"{out} is not an empty folder; choose a new one")
+
+
+@contextmanager
+def _staged(out: Path) -> Iterator[Path]:
+    """A hidden folder whose content moves into `out`, folders first, when the block ends without an error."""
+    require_empty(out)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as stage:
+        yield Path(stage)
+        for entry in sorted(Path(stage).iterdir(), key=Path.is_file):
+            entry.rename(out / entry.name)
+
+
+def write_scenes(
+    preset: Preset,
+    count: int,
+    out: Path,
+    seed: int = 0,
+    layout: Layout = "coco",
+    masks: bool = False,
+    workers: int = 1,
+    report: Callable[[int], None] | None = None,
+) -> Summary:
+    """Write `count` scenes, their labels and a contact sheet into the new or empty folder `out`, or else nothing.
+
+    A scene depends on `seed` and its number alone. `report` hears how many are done. A script that asks for several
+    `workers` needs the usual `if __name__ == "__main__":` guard.
+    """
+    if count < 1 or seed < 0:
+        raise LogoscopeError("the count must be at least 1, and the seed at least 0")
+    logos, unreadable = Counter(dict.fromkeys(preset.brands, 0)), dict(preset.backgrounds.unreadable)
+    first: list[Sample] = []
+
+    def samples(writer: _SceneWriter) -> Generator[Sample, None, None]:
+        chunks = (range(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK))
+        with closing(map_in_processes(writer, chunks, min(workers, math.ceil(count / _WORTH_A_WORKER)))) as results:
+            for number, (chunk, broken) in enumerate(results):
+                unreadable.update(broken)
+                logos.update(preset.brands[label] for sample in chunk for label in sample.labels)
+                first.extend(chunk[: _SHEET_SCENES - len(first)])
+                yield from chunk
+                if report:
+                    report(number * _CHUNK + len(chunk))
+
+    with _staged(out) as stage:
+        pictures = stage / ("JPEGImages" if layout == "voc" else "images")
+        writer = _SceneWriter(preset, seed, pictures, stage / MASKS if masks else None)
+        for folder in filter(None, (writer.pictures, writer.masks)):
+            folder.mkdir()
+        with closing(samples(writer)) as stream:  # The workers have ended before the stage is cleared.
+            write_samples(stream, preset.brands, layout, stage)
+        thumbnails = [_thumbnail(sample, preset.brands) for sample in first]
+        write_picture(stage / CONTACT_SHEET, contact_sheet(thumbnails, min(count, _SHEET_COLUMNS), _SHEET_CELL))
+    return Summary(logos, dict(sorted(unreadable.items())))
