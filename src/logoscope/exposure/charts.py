@@ -13,6 +13,7 @@ from logoscope.media.drawing import encode_picture
 TIMELINE_STEPS = 2000
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _MOST_TICKS = 8
+_GRID = 48  # lightens the lines between the screen's ninths
 
 
 def timeline_path(appearances: Iterable[Appearance], length: float) -> str:
@@ -36,4 +37,6 @@ def heat_picture(heat: Floats) -> bytes:
     smooth = cv2.GaussianBlur(cv2.resize(heat, None, fx=2, fy=2), (0, 0), 1.2)
     levels = np.sqrt(smooth / max(float(smooth.max()), 1e-9))  # so that rare spots stay visible
     colours = cv2.applyColorMap((20 + 230 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)
+    colours[len(colours) // 3 :: len(colours) // 3] |= _GRID
+    colours[:, colours.shape[1] // 3 :: colours.shape[1] // 3] |= _GRID
     return encode_picture(cv2.cvtColor(colours, cv2.COLOR_BGR2RGB), ".png")

@@ -48,6 +48,13 @@ class Photos:
         return sorted(self._best[brand], reverse=True)
 
 
+def relocated(source: str, folder: Path) -> Path:
+    """The file in `folder` whose path shares the longest ending with `source`."""
+    parts = [part for part in Path(source).parts if part not in (Path(source).anchor, "..")]
+    places = (folder.joinpath(*parts[start:]) for start in range(len(parts)))
+    return next((place for place in places if place.is_file()), folder)
+
+
 def crop(match: Match, path: Path) -> tuple[bytes | None, str | None]:
     """A JPEG of the match, if `path` still holds the photo that was searched, and a remark if anything is amiss."""
     stored = match.photo

@@ -4,16 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from logoscope.core.arrays import Floats
-from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.exposure.appearances import Video, empty_heat
 from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
 from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
 from logoscope.search.photos import CANDIDATE_FLOOR
-from logoscope.search.video import DEFAULT_FPS
 from logoscope.search.video_thumbnails import thumbnail_folder
 
 
@@ -99,10 +99,18 @@ class Findings:
         for video in self.videos.values():
             video.close()
 
+    def video_names(self) -> dict[str, str]:
+        """Each video's source without the folders that all share, which are no business of the report's reader."""
+        levels = zip(*(source.split("/")[:-1] for source in self.videos), strict=False)
+        shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        return {source: source.split("/", shared)[-1] for source in self.videos}
+
     def caveats(self) -> list[str]:
         """What a reader must know before trusting the figures."""
         manifest = self.run.manifest
-        notes = [f"{video.source}: {video.fault}." for video in self.videos.values() if video.fault]
+        notes = [
+            f"{name}: {fault}." for source, name in self.video_names().items() if (fault := self.videos[source].fault)
+        ]
         if not manifest.finished:
             notes.insert(0, "The search has not finished: the figures cover only what it has searched so far.")
         if self.unreadable_count:

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from logoscope.core.parallel import ordered_map
 from logoscope.exposure import charts
 from logoscope.exposure.appearances import Appearance
-from logoscope.exposure.evidence import MAX_MATCHES, Match, crop
+from logoscope.exposure.evidence import MAX_MATCHES, Match, crop, relocated
 from logoscope.exposure.figures import BrandFigures
 from logoscope.exposure.findings import Findings
 from logoscope.media.video_decoding import clock
@@ -80,7 +80,7 @@ def _matches(findings: Findings) -> dict[str, list[tuple[Match, bytes | None, st
 
     def cropped(match: Match) -> tuple[Match, bytes | None, str | None]:
         source = match.photo.source
-        return match, *crop(match, moved / source if moved else findings.run.locate(source))
+        return match, *crop(match, relocated(source, moved) if moved else findings.run.locate(source))
 
     ranked = {brand: findings.photos.best(brand) for brand, _ in findings.photos.by_brand.most_common()}
     return {brand: list(ordered_map(cropped, matches)) for brand, matches in fair_share(ranked, MAX_MATCHES).items()}
@@ -108,6 +108,7 @@ def render(findings: Findings, brands: Sequence[BrandFigures]) -> str:
         settings=findings.settings,
         manifest=findings.run.manifest,
         videos=list(findings.videos.values()),
+        video_names=findings.video_names(),
         brands=brands,
         colours=dict(zip((one.brand for one in brands), cycle(_PALETTE))),
         appearances=_appearances(findings, brands),

@@ -44,7 +44,7 @@ def write_report(
     """Writes `report.html` and CSV files into `out`, by default the run's `folder`, replacing an earlier report.
 
     Without `min_score`, each result's `detections` count as they stand. `results` stand in for the stored ones.
-    `photos_in` is the folder that the photos' stored paths now start from, if they have moved.
+    `photos_in` is the folder that holds the photos now, if they have moved.
     """
     run = open_run(Path(folder))
     findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))

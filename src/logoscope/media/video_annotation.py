@@ -3,22 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
-import av
 import numpy as np
-from av.video.stream import VideoStream
 
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import UnreadableFileError
-from logoscope.core.files import atomic_path
 from logoscope.media.drawing import draw_detections
 from logoscope.media.video import Frame, read_frames
+from logoscope.media.video_writing import VideoWriter, writing_video
 
 _LONG_SIDE = 1280
-_TICK = Fraction(1, 90_000)
-_BT601 = 6  # FFmpeg's number for the matrix with which it converts RGB by default
+_ENCODING = {"preset": "veryfast", "crf": "23", "bf": "0"}
 
 
 @contextmanager
@@ -39,8 +35,7 @@ class _Annotator:
         self._frames = _frames_until_fault(source)
         self._frame = next(self._frames, None)
         self._result: Result | None = None
-        self._stream: VideoStream | None = None
-        self._pts = -1
+        self._writer: VideoWriter | None = None
 
     def add(self, result: Result) -> None:
         while self._result and self._frame and round(self._frame.time, 4) < (result.time or 0):
@@ -52,30 +47,13 @@ class _Annotator:
         while self._result and self._frame:
             self._write(self._frame, list(self._result.detections))
             self._frame = next(self._frames, None)
-        if self._stream:
-            self._mux(self._stream, None)
 
     def _write(self, frame: Frame, detections: list[Detection]) -> None:
         photo = frame.photo(_LONG_SIDE)
         rows, columns = photo.pixels.shape[:2]
-        self._stream = self._stream or self._open(columns, rows)
-        picture = av.VideoFrame.from_ndarray(draw_detections(photo.pixels, detections, columns / photo.width), "rgb24")
-        picture.pts = self._pts = max(round(frame.time / _TICK), self._pts + 1)
-        picture.time_base = _TICK
-        self._mux(self._stream, picture)
-
-    def _open(self, width: int, height: int) -> VideoStream:
-        file = self._stack.enter_context(self._stack.enter_context(atomic_path(self._target)).open("wb"))
-        self._container = self._stack.enter_context(av.open(file, "w", format="mp4"))
-        stream = self._container.add_stream("h264", options={"preset": "veryfast", "crf": "23", "bf": "0"})
-        stream.width, stream.height = width + width % 2, height + height % 2
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.time_base = _TICK
-        stream.codec_context.colorspace = _BT601
-        return stream
-
-    def _mux(self, stream: VideoStream, picture: av.VideoFrame | None) -> None:
-        self._container.mux(stream.encode(picture))
+        if self._writer is None:
+            self._writer = self._stack.enter_context(writing_video(self._target, columns, rows, options=_ENCODING))
+        self._writer.write(draw_detections(photo.pixels, detections, columns / photo.width), frame.time, frame.end)
 
 
 def _frames_until_fault(source: Path) -> Iterator[Frame]:

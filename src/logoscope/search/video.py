@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from logoscope.core.arrays import Pixels
-from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import ordered_map
 from logoscope.media.drawing import safe_name
@@ -19,8 +19,6 @@ from logoscope.search.spotter import Spotter
 from logoscope.search.tracking import Look, follow
 from logoscope.search.video_shots import camera_shift, glance
 from logoscope.search.video_thumbnails import ThumbnailKeeper, close_up
-
-DEFAULT_FPS = 2.0
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ def close_up(photo: Photo, found: Detection, size: tuple[int, int] = (288, 162))
     pixels = resize(photo.pixels[y : y + height, x : x + width], math.ceil(width * zoom), math.ceil(height * zoom))
     first = round((left - x) * zoom) - 3, round((top - y) * zoom) - 3
     last = round((right - x) * zoom) + 3, round((bottom - y) * zoom) + 3
+    cv2.rectangle(pixels, first, last, (0, 0, 0), 3)  # so that the outline also shows on yellow and white
     return encode_picture(cv2.rectangle(pixels, first, last, _OUTLINE, 2), quality=75)
 
 
