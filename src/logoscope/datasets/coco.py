@@ -126,10 +126,10 @@ def _locator(path: Path, names: Sequence[str]) -> Callable[[str], Path]:
 def _images(path: Path, entries: list[dict[str, Any]], split: Split | None, problems: Problems) -> dict[str, Draft]:
     named = []
     for entry in entries:
-        if isinstance(entry.get("file_name"), str) and path_parts(entry["file_name"]):
+        if isinstance(name := entry.get("file_name"), str) and path_parts(name) and "\0" not in name:
             named.append(entry)
         else:
-            problems.error(f"{path}, image {_id(entry.get('id'))}", "it has no file_name")
+            problems.error(f"{path}, image {_id(entry.get('id'))}", "it has no usable file_name")
     locate = _locator(path, [entry["file_name"] for entry in named])
     drafts: dict[str, Draft] = {}
     for entry in named:

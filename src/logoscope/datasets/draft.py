@@ -1,6 +1,7 @@
 """Labels as a file states them, and the checks that turn them into samples. Every layout's reader ends here."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,10 +65,10 @@ def stated_size(width: object, height: object) -> tuple[float, float] | None:
 
 
 def brand_name(written: object) -> str:
-    name = " ".join(str("" if written is None else written).split())
+    name = " ".join(str(written).split()) if isinstance(written, str | int | float) else ""
     if not name:
         raise ValueError("the brand has no name")
-    if min(name) < " ":
+    if not name.isprintable() and any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise ValueError(f"the brand's name, {name!r}, holds a control character")
     return name
 
@@ -80,6 +81,8 @@ def _checked(draft: Draft, box: DraftBox, frame: Frame, problems: Problems) -> C
     left, top, right, bottom = frame.place(box.corners)
     if left == right or top == bottom:
         raise ValueError("the box has no area")
+    if not draft.relative and max(box.corners) <= 2 and right - left < 1 and bottom - top < 1:
+        raise ValueError("the numbers look like fractions of the picture's sides, not pixels")
     inside = max(left, 0), max(top, 0), min(right, frame.width), min(bottom, frame.height)
     if inside[0] >= inside[2] or inside[1] >= inside[3]:
         hint = "; YOLO's numbers are fractions of its sides, 0 to 1" if draft.relative else ""

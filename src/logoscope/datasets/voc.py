@@ -83,7 +83,9 @@ def _image_sets(tree: Tree) -> dict[tuple[Path, str], Split | None]:
     for split, base, path in sorted(lists, key=lambda entry: ("train", "val", "test").index(str(entry[0]))):
         for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
             name = Path(*path_parts(line))
-            splits[base, fold(name.stem if name.suffix.lower() in PHOTO_SUFFIXES else name.name)] = split
+            splits[base, fold(name.name)] = split
+            if name.suffix.lower() in PHOTO_SUFFIXES:
+                splits[base, fold(name.stem)] = split
     return splits
 
 

@@ -17,6 +17,7 @@ from logoscope.core.files import atomic_path, write_text
 from logoscope.datasets.labelled import SPLITS, LabelledSet, Sample
 from logoscope.datasets.tree import fold
 from logoscope.datasets.yolo import label_path
+from logoscope.media.discovery import PHOTO_SUFFIXES
 
 Layout: TypeAlias = Literal["coco", "voc", "yolo"]
 _Placed: TypeAlias = Iterable[tuple[Sample, Path]]  # each sample with its picture's path inside the new set
@@ -132,12 +133,13 @@ def _place(samples: Iterable[Sample], out: Path, folder: str) -> Iterator[tuple[
         if source.is_relative_to(root):
             yield sample, source.relative_to(root)
             continue
+        suffix = source.suffix if source.suffix.lower() in PHOTO_SUFFIXES else ".jpg"  # or readers would pass it over
         stem = first = source.stem.encode(errors="replace")[:200].decode(errors="ignore").strip(". ") or "picture"
-        picture = Path(folder.format(split=sample.split or ""), stem + source.suffix)
+        picture = Path(folder.format(split=sample.split or ""), stem + suffix)
         while fold(stem) in taken or (out / picture).exists():
             taken[fold(first)] += 1
             stem = f"{first}-{taken[fold(first)]}"
-            picture = picture.with_name(stem + source.suffix)
+            picture = picture.with_name(stem + suffix)
         taken[fold(stem)] += 1
         with atomic_path(out / picture) as partial:
             shutil.copyfile(source, partial)

@@ -89,12 +89,15 @@ def _listed(entry: Path, base: Path, problems: Problems) -> Iterator[Path]:
 
 def _entries(path: Path, config: dict[str, Any], problems: Problems) -> Iterator[tuple[Split, Path]]:
     """The folders and lists of pictures that a data.yaml names."""
+    root = config.get("path") or "."
     for split in SPLITS:
         written = config.get(split, config.get("valid", "") if split == "val" else "")
-        for entry in map(str, written if isinstance(written, list) else [written]):
+        for entry in written if isinstance(written, list) else [written]:
+            if not isinstance(entry, str) or not isinstance(root, str):
+                raise UnreadableFileError(path, f"`path` and `{split}` must name folders or files")
             if entry in _NOTHING:
                 continue
-            whole = entry if entry.startswith("/") else f"{config.get('path') or '.'}/{entry}"
+            whole = entry if entry.startswith("/") else f"{root}/{entry}"
             if found := _found(path.parent, whole) or _found(path.parent, entry):
                 yield split, found
             else:  # Roboflow names all three splits, whether or not it exports them.
@@ -109,7 +112,10 @@ def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft
         return list(names.values()), _tree_drafts(Tree(path.parent), names, problems)
     pictures: dict[Path, Split | None] = {}
     texts: list[Path] = []
-    for split, entry in _entries(path, config, problems):
+    entries = list(_entries(path, config, problems))
+    for split, entry in entries:
+        if split != "train" and ("train", entry) in entries:  # YOLO's way of holding nothing out
+            continue
         if entry.is_dir():
             tree, labels = Tree(entry), label_path(entry / "_").parent
             listed = tree.pictures
@@ -117,10 +123,12 @@ def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft
         else:
             listed = list(_listed(entry, path.parent, problems))
         for picture in listed:
-            pictures[picture] = split if pictures.get(picture, split) in (split, "val") else None
-    if any(pictures.values()):  # otherwise `val` merely repeats `train`, as it does in a set without a split
-        for picture in (picture for picture, split in pictures.items() if split is None):
-            problems.note(picture, "it is both a training and a held-out picture, and counts as a training one")
+            if split != "train" and pictures.get(picture) == "train":
+                problems.note(picture, f"it is in both train and {split}, and counts as train")
+            else:
+                pictures[picture] = split
+    if set(pictures.values()) == {"train"}:
+        pictures = dict.fromkeys(pictures)
     return list(names.values()), _drafts(pictures, texts, names, problems)
 
 

@@ -11,17 +11,19 @@ from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
 from logoscope.datasets.labelled import LabelledSet, Sample, Split
+from logoscope.datasets.learnt import read_learnt
 from logoscope.datasets.problems import Problems
 from logoscope.datasets.read import read_labels
-from logoscope.datasets.split import own_split
 from logoscope.evaluation.brands import listed, share_brands
 from logoscope.evaluation.folder import refuse_earlier_scores, write_evaluation
 from logoscope.evaluation.outcome import Evaluation
+from logoscope.evaluation.selection import select
 from logoscope.evaluation.stored import Stored, is_stored
 from logoscope.metrics.detection import score_detections
 from logoscope.search.logos import Logos, open_spotter
 from logoscope.search.photos import search_photo
 from logoscope.search.spotter import Spotter
+from logoscope.search.trained import is_trained_model
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class _Source:
     brands: tuple[str, ...]
     model_version: str | None
     brands_unknown: bool = False  # `brands` holds only those that were detected
+    learnt: frozenset[str] = frozenset()  # digests of the photos that a model was trained on
     notes: tuple[str, ...] = ()
 
 
@@ -39,11 +42,7 @@ def _search(spotter: Spotter, samples: Sequence[Sample]) -> Iterator[Result]:
     return ordered_map(lambda sample: search_photo(spotter, sample.path, str(sample.path), 0), samples)
 
 
-def _open_source(logos: Logos) -> _Source:
-    if not (isinstance(logos, str | PathLike) and is_stored(Path(logos))):
-        spotter = open_spotter(logos)
-        return _Source(partial(_search, spotter), spotter.brands, spotter.model_version)
-    stored = Stored.open(Path(logos))
+def _stored_source(stored: Stored) -> _Source:
     if stored.manifest is None:
         return _Source(stored.results_for, stored.brands, None, brands_unknown=True)
     note = "this search did not keep its most doubtful boxes, which lowers AP; `find --min-score 0` keeps them all"
@@ -51,15 +50,13 @@ def _open_source(logos: Logos) -> _Source:
     return _Source(stored.results_for, stored.brands, stored.manifest.model_version, notes=notes)
 
 
-def _chosen(labelled: LabelledSet, split: Split | Literal["all"] | None) -> tuple[str, LabelledSet]:
-    """By default the pictures that the set holds out, so that a model is not scored on those it learnt from."""
-    if split is None:
-        present = {sample.split for sample in labelled.samples}
-        split = "test" if "test" in present else "val" if "val" in present else "all"
-    part = labelled if split == "all" else own_split(labelled, split)
-    if not part.samples:
-        raise LogoscopeError(f"the set has no {split} pictures")
-    return split, part
+def _open_source(logos: Logos) -> _Source:
+    path = Path(logos) if isinstance(logos, str | PathLike) else None
+    if path and is_stored(path):
+        return _stored_source(Stored.open(path))
+    spotter = open_spotter(logos)
+    learnt = read_learnt(path if path.is_dir() else path.parent) if path and is_trained_model(path) else frozenset()
+    return _Source(partial(_search, spotter), spotter.brands, spotter.model_version, learnt=learnt)
 
 
 def _gather(
@@ -102,7 +99,7 @@ def evaluate(
         refuse_earlier_scores(Path(out))
     whole = data if isinstance(data, LabelledSet) else read_labels(Path(data), skip_broken=skip_broken)
     source = _open_source(logos)
-    split_name, part = _chosen(whole, split)
+    split_name, part = select(whole, split, source.learnt)
     shared = share_brands(part, source.brands, keep_all=source.brands_unknown)
     samples, problems = shared.labelled.samples, Problems()
     pairs = list(_gather(samples, source.results_for(samples), problems, progress))
@@ -118,7 +115,7 @@ def evaluate(
         not_sought=shared.not_sought,
         not_labelled=shared.not_labelled,
         notes=(
-            *whole.notes,
+            *part.notes,
             *source.notes,
             *problems.summary(),
             *(f"brands left out, {why}: {listed(names)}" for why, names in left_out.items() if names),

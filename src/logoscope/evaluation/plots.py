@@ -76,7 +76,7 @@ def confusions(scores: DetectionScores) -> Figure:
 
 
 def _worst(mistakes: tuple[Outcome, ...]) -> list[Outcome]:
-    """The surest wrong detections, then the largest missed logos; half each, and one of each kind from a photo."""
+    """The surest wrong detections, then the largest missed logos; half each, and one of each from a photo."""
     wrong: dict[int, Outcome] = {}
     missed: dict[int, Outcome] = {}
     for one in sorted(
@@ -107,20 +107,21 @@ def _draw_mistake(axes: Axes, sample: Sample, mistake: Outcome) -> None:
             axes.imshow(crop, extent=(x0 / scale, (x0 + crop.shape[1]) / scale, (y0 + len(crop)) / scale, y0 / scale))
     for box in sample.boxes.tolist():
         _outline(axes, box, _LABELLED, "--")
-    what = _short(mistake.brand or "", 14)
+    kind, brands = str(mistake.kind), [mistake.brand]
     if mistake.found:
         _outline(axes, mistake.found.box, _DETECTED, "-")
-        what = f"{what}{' as ' * bool(what)}{_short(mistake.found.brand, 14)} {mistake.found.score:.2f}"
+        kind, brands = f"{kind}, {mistake.found.score:.2f}", [*brands, mistake.found.brand]
+    title = kind, " as ".join(_short(brand, 16) for brand in brands if brand), _short(sample.path.name, 32)
     axes.set(xlim=(x - reach, x + reach), ylim=(y + reach, y - reach), aspect="equal")
-    axes.set_title(f"{mistake.kind}: {what}\n{_short(sample.path.name, 32)}", fontsize=8, parse_math=False)
+    axes.set_title("\n".join(title), fontsize=8, parse_math=False)
 
 
 def worst_errors(labelled: LabelledSet, judged: AtThreshold) -> Figure:
     worst = _worst(judged.mistakes)
     rows = max(math.ceil(len(worst) / _COLUMNS), 1)
-    height = 2.6 * rows + 0.5
+    height = 2.75 * rows + 0.6
     figure = Figure((2.3 * _COLUMNS, height))
-    figure.subplots_adjust(0.005, 0.005, 0.995, 1 - 0.8 / height, 0.04, 0.2)
+    figure.subplots_adjust(0.005, 0.005, 0.995, 1 - 0.95 / height, 0.04, 0.27)
     title = "The worst errors (labels dashed blue, detections red)" if worst else "No errors"
     figure.suptitle(f"{title} at a score of {judged.min_score:g}", y=1 - 0.1 / height)
     for position, mistake in enumerate(worst, 1):

@@ -81,9 +81,9 @@ class Stored:
                 yield result
             elif tail is None:
                 yield Result(name, error=f"{self.path} has no line for it, or it has changed since")
-            elif len(lines[tail]) > 1:
-                yield Result(name, error=f"{self.path} has {len(lines[tail])} lines that may be about it")
             elif len(pictures[tail]) > 1:
                 yield Result(name, error=f"{self.path} has no line that is about it for certain")
+            elif len(lines[tail]) > 1:
+                yield Result(name, error=f"{self.path} has {len(lines[tail])} lines that may be about it")
             else:
                 yield lines[tail][0]

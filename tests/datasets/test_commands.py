@@ -1,0 +1,54 @@
+import json
+import shutil
+
+from logoscope.datasets.read import read_labels
+
+
+def test_stats_needs_no_pictures_and_counts_edges_once(cli, put, coco):
+    content = coco(size=(999, 999))
+    sides = [(31, 31), (32, 32), (96, 96), (30, 90), (200, 40), (500, 500)]
+    box = {"image_id": 1, "category_id": 3}
+    content["annotations"] = [{**box, "bbox": [0, 0, *side], "iscrowd": side == (500, 500)} for side in sides]
+    path = put("labels.json", content)
+    stats = json.loads(cli("data", "stats", path, "--json").out)
+    assert stats["by_brand"]["acme"] == stats["whole"]
+    assert stats["whole"]["sizes"] == {"small": 1, "medium": 3, "large": 1}
+    assert list(stats["whole"]["aspects"].values()) == [3, 1, 1]
+    assert (stats["whole"]["pictures"], stats["crowds"]) == (1, 1)
+    assert "acme 1 5 20.0% 60.0% 20.0% 60.0% 20.0% 20.0%" in " ".join(cli("data", "stats", path).out.split())
+
+
+def test_check_lists_every_problem(cli, put, voc, tmp_path):
+    for index in range(8):
+        put(f"{index}.jpg"), put(f"{index}.xml", voc(box=(5, 5, 5, 9)))
+    cut = put("cut.jpg", (800, 640))
+    cut.write_bytes(cut.read_bytes()[:-2000])
+    put("cut.xml", voc(size=(800, 640)))
+    outcome = cli("data", "check", tmp_path)
+    assert outcome.code == 1
+    assert outcome.out.count("object 1: the box has no area") == 8
+    assert "cut.jpg: the file is cut short" in outcome.out
+
+
+def test_check_notes_leaks_and_spellings(cli, put, voc, tmp_path):
+    put("train/a.xml", voc()), put("test/b.xml", voc(brand="ACME"))
+    shutil.copy(put("train/a.jpg"), tmp_path / "test/b.jpg")
+    outcome = cli("data", "check", tmp_path)
+    assert (outcome.code, cli("data", "check", tmp_path, "--strict").code) == (0, 1)
+    assert "which is in another split" in outcome.out
+    assert "ACME and acme count as two brands" in outcome.out
+
+
+def test_convert_keeps_crowds_and_says_so(cli, put, coco, tmp_path):
+    put("set/a.jpg")
+    outcome = cli("data", "convert", put("set/a.json", coco(iscrowd=1)), "--to", "yolo", "--out", tmp_path / "out")
+    assert "became ordinary boxes" in outcome.err
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["data.yaml", "images", "labels"]
+    assert len(read_labels(tmp_path / "out").samples[0].boxes) == 1
+
+
+def test_convert_leaves_other_folders_alone(cli, put, coco, tmp_path):
+    put("set/a.jpg"), put("set/a.json", coco()), put("mine/letter.txt", "Dear")
+    for folder, cause in (("mine", "not an empty folder"), ("set/new", "lies inside")):
+        outcome = cli("data", "convert", tmp_path / "set", "--to", "voc", "--out", tmp_path / folder)
+        assert (outcome.code, cause in outcome.err) == (2, True)
