@@ -93,6 +93,14 @@ def test_what_is_mended_is_noted(put, coco, change, box, note):
     assert note in labelled.notes[0]
 
 
+def test_two_categories_with_one_id_spoil_the_file(put, coco):
+    put("a.jpg")
+    content = coco()
+    content["categories"].append({"id": 3, "name": "bolt"})
+    with pytest.raises(LogoscopeError, match="category 3: bolt and acme have the same id"):
+        read_labels(put("labels.json", content), skip_broken=True)
+
+
 def test_an_outline_stands_in_for_a_box(put, coco):
     put("a.jpg")
     content = coco(bbox=[], segmentation=[[10, 20, 40, 25, 30, 60]])

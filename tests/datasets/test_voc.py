@@ -5,7 +5,7 @@ from logoscope.datasets.read import read_labels
 
 
 def test_float_corners_no_size_and_a_stale_filename(put, voc, tmp_path):
-    put("Annotations/a.xml", "\n" + voc("b.jpg", (0, 0), " Café  Noir ", (10.5, 20.25, 40, 60)))
+    put("Annotations/a.xml", "\n" + voc("b.jpg", (0, 0), " Cafe\u0301  Noir ", (10.5, 20.25, 40, 60)))
     put("Annotations/b.xml", voc("C:\\old\\9.jpg", extra="<difficult>1</difficult>"), "utf-8-sig")
     pictures = put("JPEGImages/a.JPG"), put("JPEGImages/b.png")
     labelled = read_labels(tmp_path)

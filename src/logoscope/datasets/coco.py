@@ -49,10 +49,10 @@ def coco_drafts(files: dict[Path, Split | None], problems: Problems) -> tuple[li
     for path, split in files.items():
         try:
             data = _load(path)
+            categories = _categories(data["categories"])
         except ValueError as error:
             problems.error(path, str(error))
             continue
-        categories = _categories(path, data["categories"], problems)
         images = _images(path, data["images"], split, problems)
         _add_boxes(path, data["annotations"], categories, images, problems)
         brands += categories.values()
@@ -77,7 +77,7 @@ def _id(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _categories(path: Path, entries: list[dict[str, Any]], problems: Problems) -> dict[str, str]:
+def _categories(entries: list[dict[str, Any]]) -> dict[str, str]:
     names: dict[str, str] = {}
     for entry in entries:
         key = _id(entry.get("id"))
@@ -86,7 +86,7 @@ def _categories(path: Path, entries: list[dict[str, Any]], problems: Problems) -
             if names.setdefault(key, name) != name:
                 raise ValueError(f"{name} and {names[key]} have the same id")
         except ValueError as error:
-            problems.error(f"{path}, category {key}", str(error))
+            raise ValueError(f"category {key}: {error}") from error
     return names
 
 

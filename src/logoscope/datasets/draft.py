@@ -70,7 +70,7 @@ def brand_name(written: object) -> str:
         raise ValueError("the brand has no name")
     if not name.isprintable() and any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise ValueError(f"the brand's name, {name!r}, holds a control character")
-    return name
+    return unicodedata.normalize("NFC", name)
 
 
 def _checked(draft: Draft, box: DraftBox, frame: Frame, problems: Problems) -> Corners:

@@ -46,7 +46,9 @@ def precision_recall(scores: DetectionScores) -> Figure:
         lines = axes.plot(RECALLS, np.mean(list(scores.curves.values()), axis=0), "black", linewidth=2.5, zorder=3)
         lines += axes.plot(RECALLS, np.transpose([scores.curves[brand] for brand in brands]), linewidth=1.1)
         names = [f"{_short(brand)}  {100 * scores.by_brand[brand].ap50:.1f}" for brand in brands]
-        legend = figure.legend(lines, [f"mean  {100 * scores.map50:.1f}", *names], loc="outside right", title="AP50")
+        legend = figure.legend(
+            lines, [f"mean  {100 * scores.map50:.1f}", *names], loc="outside right center", title="AP50"
+        )
         for text in legend.get_texts():
             text.set_parse_math(False)
     return figure

@@ -76,10 +76,10 @@ class Stored:
                 pictures[tail].append(sample)
         for sample in samples:
             name = str(sample.path)
-            tail = next(filter(lines.__contains__, _tails(str(sample.path.absolute()))), None)
-            if by_digest and (result := by_digest.get(sample.digest())):
-                yield result
-            elif tail is None:
+            tail = next((end for end in _tails(str(sample.path.absolute())) if end in lines), ())
+            if by_digest and (same := by_digest.get(sample.digest())):
+                yield same
+            elif not tail:
                 yield Result(name, error=f"{self.path} has no line for it, or it has changed since")
             elif len(pictures[tail]) > 1:
                 yield Result(name, error=f"{self.path} has no line that is about it for certain")
