@@ -1,0 +1,21 @@
+"""Improving a gallery from decisions."""
+
+from logoscope.core.parallel import ordered_map
+from logoscope.recognition.gallery import Gallery, Reference
+from logoscope.review.decisions import Decision, Decisions
+from logoscope.review.pictures import cut_box, searched_picture
+
+
+def improve_gallery(gallery: Gallery, decisions: Decisions) -> Gallery:
+    """`gallery` with each accepted crop as a reference, and each rejected one as a counter-example of its brand.
+
+    Doing it again adds nothing twice, and a crop whose decision has changed keeps only its new meaning.
+    """
+
+    def reference(decision: Decision) -> Reference:
+        picture = searched_picture(decisions.run, decision.source, decision.time)
+        return Reference(decision.brand, cut_box(picture, decision.found.box), decision.verdict == "rejected")
+
+    learned = Gallery((), gallery.embedder).extended(ordered_map(reference, decisions))
+    crops = {entry.png for entry in learned.entries}
+    return Gallery((entry for entry in gallery.entries if entry.png not in crops), gallery.embedder).merged(learned)

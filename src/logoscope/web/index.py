@@ -1,0 +1,151 @@
+"""Filtering, counting and paging a run's results, while they are still being written."""
+
+import json
+import os
+import sqlite3
+import threading
+import weakref
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, TypeAlias
+
+from logoscope.core.detections import Result
+from logoscope.review.decisions import Decisions, subject
+from logoscope.search.folder import DETECTIONS, Run
+from logoscope.web.errors import NotFoundError
+
+Show: TypeAlias = Literal["all", "hits", "none", "unreadable"]
+
+_TABLES = """
+    CREATE TABLE results (number INTEGER PRIMARY KEY, position, source, time, until, unreadable);
+    CREATE TABLE hits (result INTEGER, subject, found_as, score);
+    CREATE TABLE decisions (subject PRIMARY KEY, accepted, brand);
+"""
+# Rejected hits stay listed, and all keep the model's score, so that pages don't shift under a reviewer.
+_SHOWN = """
+    WITH shown AS (
+        SELECT result, subject, score, coalesce(brand, found_as) AS brand, accepted IS 0 AS rejected
+        FROM hits LEFT JOIN decisions USING (subject)
+        WHERE (score >= :min_score OR accepted) AND (:brand IS NULL OR :brand IN (found_as, decisions.brand))
+    ), within AS NOT MATERIALIZED (
+        SELECT * FROM results WHERE (:source IS NULL OR source = :source) AND (:since IS NULL OR until > :since)
+    )
+"""
+_LISTS: dict[Show, str] = {
+    "all": "SELECT number FROM within ORDER BY number",
+    # With max(), SQLite takes the other columns from the row that has the maximum: each track's best frame.
+    "hits": """
+        SELECT result FROM (
+            SELECT result, max(score) AS best FROM shown JOIN within ON number = result GROUP BY subject
+        ) GROUP BY result ORDER BY max(best) DESC, result
+    """,
+    "none": """
+        SELECT number FROM within WHERE time IS NULL AND NOT unreadable AND number NOT IN (SELECT result FROM shown)
+    """,
+    "unreadable": "SELECT number FROM within WHERE unreadable",
+}
+_TOUCHING = 1e-3  # seconds
+
+
+@dataclass(frozen=True)
+class Filter:
+    min_score: float
+    brand: str | None = None
+    source: str | None = None
+    since: float | None = None
+
+
+class ResultIndex:
+    """A temporary SQLite database that follows `detections.jsonl`. Results are numbered by their line, from 0."""
+
+    def __init__(self, run: Run | None) -> None:
+        """Without a run, it is empty."""
+        self.decisions = None if run is None else Decisions(run)
+        self._lock = threading.RLock()
+        self._database = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._database.close)
+        self._database.executescript(_TABLES)
+        self._inode = self._position = 0
+        self._indexed_decisions: object = None
+
+    def result(self, number: int) -> Result:
+        with self._lock:
+            rows = self._query("SELECT position FROM results WHERE number = :number", Filter(0), number=number)
+            if not rows or self.decisions is None:
+                raise NotFoundError(f"there is no result {number}")
+            with (self.decisions.run.folder / DETECTIONS).open("rb") as file:
+                if os.fstat(file.fileno()).st_ino != self._inode:
+                    return self.result(number)
+                file.seek(rows[0][0])
+                return Result.from_record(json.loads(file.readline()))
+
+    def count(self, show: Show, where: Filter) -> int:
+        return self._query(f"SELECT count(*) FROM ({_LISTS[show]})", where)[0][0]
+
+    def page(self, show: Show, where: Filter, offset: int, limit: int) -> list[tuple[int, Result]]:
+        with self._lock:
+            rows = self._query(f"{_LISTS[show]} LIMIT :limit OFFSET :offset", where, limit=limit, offset=offset)
+            return [(number, self.result(number)) for (number,) in rows]
+
+    def hits_by_brand(self, min_score: float) -> dict[str, int]:
+        """A track counts once, and a rejected hit not at all."""
+        query = "SELECT brand, count(DISTINCT subject) FROM shown WHERE NOT rejected GROUP BY brand"
+        return dict(self._query(query, Filter(min_score)))
+
+    def videos(self) -> dict[str, float]:
+        """Each video, and the seconds of it that have been searched."""
+        query = "SELECT source, max(until) FROM results WHERE until IS NOT NULL GROUP BY source ORDER BY min(number)"
+        return dict(self._query(query, Filter(0)))
+
+    def spans(self, source: str, min_score: float) -> dict[str, list[tuple[float, float]]]:
+        """For each brand, the stretches of a video in which it has a hit."""
+        query = """
+            SELECT DISTINCT brand, time, until FROM shown JOIN within ON number = result
+            WHERE NOT rejected AND until IS NOT NULL ORDER BY brand, time
+        """
+        spans: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
+        for brand, start, end in self._query(query, Filter(min_score, source=source)):
+            own = spans[brand]
+            own.append((own.pop()[0] if own and start <= own[-1][1] + _TOUCHING else start, end))
+        return spans
+
+    def _query(self, query: str, where: Filter, **values: int) -> list[Any]:
+        with self._lock:
+            if self.decisions is not None:
+                with self._database:
+                    self._read_results(self.decisions.run)
+                    self._read_decisions(self.decisions)
+            return self._database.execute(_SHOWN + query, asdict(where) | values).fetchall()
+
+    def _read_results(self, run: Run) -> None:
+        execute = self._database.execute
+        with (run.folder / DETECTIONS).open("rb") as file:
+            inode, position = os.fstat(file.fileno()).st_ino, self._position
+            if inode != self._inode:  # Resuming replaces the file.
+                position = 0
+                execute("DELETE FROM results")
+                execute("DELETE FROM hits")
+            (first,) = execute("SELECT coalesce(max(number) + 1, 0) FROM results").fetchone()
+            file.seek(position)
+            for number, line in enumerate(file, first):
+                if not line.endswith(b"\n"):
+                    break
+                self._insert(number, position, Result.from_record(json.loads(line)))
+                position += len(line)
+        self._inode, self._position = inode, position
+
+    def _insert(self, number: int, position: int, result: Result) -> None:
+        source, time = result.source, result.time
+        until = None if time is None or result.duration is None else round(time + result.duration, 4)
+        row = number, position, source, time, until, result.error is not None
+        self._database.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
+        hits = ((number, subject(source, time, found), found.brand, found.score) for found in result.at_least(0))
+        self._database.executemany("INSERT INTO hits VALUES (?, ?, ?, ?)", hits)
+
+    def _read_decisions(self, decisions: Decisions) -> None:
+        current = decisions.by_subject  # Each change replaces the dictionary.
+        if current is not self._indexed_decisions:
+            self._database.execute("DELETE FROM decisions")
+            rows = ((key, one.verdict == "accepted", one.brand) for key, one in current.items())
+            self._database.executemany("INSERT INTO decisions VALUES (?, ?, ?)", rows)
+            self._indexed_decisions = current

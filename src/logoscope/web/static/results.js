@@ -1,0 +1,113 @@
+// A search's results: filters, a timeline for video, and pages of pictures.
+
+import { api } from "./api.js";
+import { button, emptyState, fill, h, percent, plural } from "./dom.js";
+import { problemList } from "./drop.js";
+import { captionOf, colourOf, picture } from "./picture.js";
+import { timeline } from "./timeline.js";
+import { openViewer } from "./viewer.js";
+
+const PAGE_SIZE = 24;
+const MOST_CHIPS = 30;
+const TABS = { hits: "With logos", none: "No match", unreadable: "Unreadable" };
+const thresholds = new Map(); // by job, so that one outlasts a visit to another page
+
+export function resultsPanel(job, signal, onSummary) {
+  const view = { show: "hits", brand: null, offset: 0, min_score: thresholds.get(job.id) ?? job.min_score };
+  const [chips, tabs, moments, body, pager] = [h("div.row"), h("div.row.tabs"), h("div.stack"), h("div.stack"), h("div.row.centred")];
+  const level = h("output", {}, percent(view.min_score));
+  const slider = h("input", {
+    type: "range", min: 0.05, max: 0.99, step: 0.01, value: view.min_score,
+    oninput: () => (level.value = percent(slider.value)),
+    onchange: () => change({ min_score: slider.valueAsNumber }),
+  });
+  const reviewButton = button("Review hits", () => open({ ...view, show: "hits" }, 0, true), { title: "Accept, reject or rename each hit" });
+  const drawn = new Map();
+  let [turn, video] = [0, null];
+
+  function change(changes) {
+    Object.assign(view, { offset: 0 }, changes);
+    thresholds.set(job.id, view.min_score);
+    return refresh();
+  }
+
+  const open = (query, index, undecidedFirst) => openViewer(job, query, index, { undecidedFirst, onClose: () => signal.aborted || refresh() });
+
+  /** Redraws a part only when its data changed, so that polling doesn't take the focus or a click from it. */
+  function draw(element, data, content) {
+    const key = JSON.stringify(data);
+    if (drawn.get(element) !== key) fill(element, content());
+    drawn.set(element, key);
+  }
+
+  async function refresh(latest = job) {
+    job = latest;
+    const mine = ++turn;
+    const get = (rest, query) => api("GET", `/jobs/${job.id}/${rest}`, { query, signal });
+    const [summary, page] = await Promise.all([get("summary", view), get("results", { ...view, limit: PAGE_SIZE })]);
+    video ??= summary.videos[0];
+    const lanes = video && (await get("timeline", { source: video, min_score: view.min_score }));
+    if (mine !== turn) return;
+    reviewButton.disabled = !summary.pictures.hits;
+    draw(chips, [summary.brands, view.brand], () => brandChips(summary.brands));
+    draw(tabs, [summary.pictures, view.show], () => Object.entries(TABS).map(([show, label]) => tab(show, label, summary.pictures[show])));
+    draw(moments, [lanes, view.brand, summary.videos], () => lanes && timeline(job, lanes, { videos: summary.videos, brand: view.brand, onVideo, onMoment }));
+    draw(body, [page.results, view, page.total || job.state], () => (page.results.length ? listing(page.results) : nothing()));
+    draw(pager, [page.total, view.offset], () => page.total > PAGE_SIZE && pages(page.total));
+    onSummary(summary);
+  }
+
+  function onVideo(source) {
+    video = source;
+    return refresh();
+  }
+
+  async function onMoment(time, brand) {
+    const query = { show: "all", min_score: view.min_score, brand };
+    const { results } = await api("GET", `/jobs/${job.id}/results`, { query: { show: "all", source: video, since: time, limit: 1 } });
+    if (results.length) await open(query, results[0].number);
+  }
+
+  function brandChips(brands) {
+    const chip = (brand, ...label) => button(label, () => change({ brand, show: "hits" }), { kind: "chip", ariaPressed: String(view.brand === brand) });
+    const named = ({ brand, hits }) => chip(brand,
+      h("span.swatch", { style: { "--colour": colourOf(job, brand) } }), h("span.clipped", {}, brand), h("span.muted", {}, String(hits)));
+    const others = brands.slice(MOST_CHIPS);
+    return [chip(null, "All brands"), brands.slice(0, MOST_CHIPS).map(named),
+      others.length && h("select", { ariaLabel: "More brands", onchange: ({ target }) => change({ brand: target.value || null }) },
+        h("option", { value: "" }, plural(others.length, "more brand")),
+        others.map(({ brand, hits }) => h("option", { value: brand, selected: brand === view.brand }, `${brand} (${hits})`)))];
+  }
+
+  const tab = (show, label, count) => (count || show === "hits" || show === view.show) &&
+    button(`${label} (${count.toLocaleString("en")})`, () => change({ show }), { kind: "tab", ariaPressed: String(view.show === show) });
+
+  function listing(results) {
+    if (view.show === "unreadable") return results.map(({ source, error }) => problemList([`${source}: ${error}`]));
+    const tile = (result, place) => button(
+      [h("div.stage", {}, picture(job, result, { side: 560 })), h("span.clipped", {}, captionOf(result))],
+      () => open({ ...view }, view.offset + place), { kind: "tile", title: captionOf(result) });
+    return h("div.grid", {}, results.map(tile));
+  }
+
+  function nothing() {
+    if (job.state !== "done") return emptyState("Nothing yet", "Results appear here as the search goes on.");
+    if (view.show !== "hits") return emptyState("None", "No file is in this group.");
+    return emptyState(`${view.brand ?? "No logo"} ${view.brand ? "wasn’t" : "was"} found at ${percent(view.min_score)} confidence`,
+      "Lower the confidence to see doubtful hits, or add another picture of the logo.");
+  }
+
+  function pages(total) {
+    const go = (label, offset) => button(label, async () => {
+      await change({ offset });
+      tabs.scrollIntoView({ block: "nearest" });
+    }, { disabled: offset < 0 || offset >= total });
+    const range = `${view.offset + 1}–${Math.min(view.offset + PAGE_SIZE, total)} of ${total.toLocaleString("en")}`;
+    return [go("Previous", view.offset - PAGE_SIZE), h("span.muted", {}, range), go("Next", view.offset + PAGE_SIZE)];
+  }
+
+  const element = h("div.stack", {},
+    h("div.card", {}, h("div.row.apart", {}, chips, h("label.row", {}, h("span.muted", {}, "Confidence"), slider, level)), moments),
+    h("div.row.apart", {}, tabs, reviewButton), body, pager);
+  return { element, refresh, minScore: () => view.min_score };
+}

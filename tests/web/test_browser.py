@@ -1,0 +1,156 @@
+"""The main flows in Chromium, against a real `logoscope serve`."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from logoscope.web.workspace import open_workspace
+
+TOKEN = "a-token-for-these-tests"
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+]
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@contextmanager
+def serving(folder, token=""):
+    command = [sys.executable, "-m", "logoscope", "serve", "--port", "0", "--data", folder]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"LOGOSCOPE_TOKEN": token}
+    ) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+@contextmanager
+def visiting(browser, address, **options):
+    """A page that must raise no error, break no policy and ask no other host for anything."""
+    faults = []
+    with browser.new_context(**options) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or faults.append(sent.url))
+        page = context.new_page()
+        page.goto(address)
+        yield page
+    assert not faults
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("data")) as address:
+        yield address
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.path()
+
+
+def test_from_logo_to_report(browser, address, examples):
+    photo = examples / "photos" / "wall.jpg"
+    with visiting(browser, address) as page:
+        expect(page.get_by_role("button", name="Search", exact=True)).to_be_disabled()
+        page.set_input_files("[name=logos]", {"name": "bad.png", "mimeType": "image/png", "buffer": b"no"})
+        expect(page.get_by_role("alert")).to_contain_text("bad.png: it is not a picture")
+        page.set_input_files("[name=logos]", examples / "logos" / "velquo.svg")
+        expect(page.locator(".logos li")).to_have_count(1)
+
+        page.set_input_files("[name=crop]", photo)
+        area = page.locator(".drawing").bounding_box()
+        for (x, y), then in (((302, 310), page.mouse.down), ((437, 427), page.mouse.up)):
+            page.mouse.move(area["x"] + x * area["width"] / 512, area["y"] + y * area["height"] / 512)
+            then()
+        page.keyboard.type("<i>cut\n")
+        expect(page.get_by_alt_text("<i>cut")).to_have_js_property("naturalWidth", 135)
+
+        page.set_input_files("[name=inputs]", [photo, examples / "photos" / "cat.jpg"])
+        press(page, "Search")
+        expect(page.locator(".badge")).to_have_text("Done")
+        expect(page.locator(".tile", has_text="wall.jpg")).to_contain_text("<i>cut")
+        with page.expect_popup() as report:
+            page.get_by_role("link", name="Open report").click()
+        expect(report.value.locator("body")).to_contain_text("wall.jpg")
+
+        press(page, "Delete")
+        page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+        expect(page.get_by_text("Now add photos")).to_be_visible()
+        expect(page.get_by_text("Earlier searches")).to_have_count(0)
+
+
+def test_generate_and_synthesise_on_a_phone(browser, address, examples):
+    with visiting(browser, address, viewport={"width": 360, "height": 700}) as page:
+        page.get_by_role("link", name="Generate").click()
+        page.get_by_alt_text("Logo 1", exact=True).click()
+        assert downloaded(page, page.get_by_text("Download PNG")).read_bytes().startswith(b"\x89PNG")
+        assert "<svg" in downloaded(page, page.get_by_text("Download SVG")).read_text()
+        press(page, "More like this")
+        expect(page.locator(".samples img[src*=variation]")).to_have_count(24)
+        page.get_by_role("link", name="Synthesise").click()
+        page.set_input_files("[name=artwork]", examples / "logos" / "zumbrik.svg")
+        expect(page.get_by_alt_text("A synthetic scene")).to_have_count(8)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_sign_in_filter_and_review_by_keyboard(browser, finished_job, tmp_path):
+    with open_workspace(tmp_path / "data") as workspace:
+        finished_job(workspace)
+    with serving(tmp_path / "data", TOKEN) as address, visiting(browser, address) as page:
+        page.get_by_role("dialog").locator("input").fill(TOKEN)
+        press(page, "Sign in")
+        page.get_by_role("link", name="Known").click()
+        tiles, viewer = page.locator(".tile"), page.locator(".viewer")
+        expect(tiles).to_have_count(3)
+        page.get_by_label("Confidence").fill("0.1")
+        expect(tiles).to_have_count(4)
+        page.locator(".chip", has_text="velquo").click()
+        expect(tiles).to_have_count(2)
+        press(page, "All brands")
+
+        page.locator(".lane span").click(position={"x": 10, "y": 5})
+        expect(viewer).to_contain_text("0:01.0 · clip.avi")
+        expect(viewer.locator(".picture img")).to_have_js_property("naturalWidth", 160)
+        page.keyboard.press("Escape")
+
+        press(page, "Review hits")
+        expect(viewer).to_contain_text("scan.tif")
+        page.keyboard.type("aaurn")  # Accept the scan; accept the track, take that back and reject it; rename.
+        page.get_by_role("dialog", name="Which brand is this?").locator("input").fill("tolmivo")
+        page.keyboard.press("Enter")
+        expect(viewer.locator("h2")).to_have_text("zumbrik")
+        page.reload()
+        expect(page.get_by_text("3 decisions")).to_be_visible()
+        page.get_by_text("Download", exact=True).click()
+        table = downloaded(page, page.get_by_text("Summary by brand")).read_text("utf-8-sig").splitlines()
+        counts = {row["brand"]: (float(row["seconds"]), row["photos"]) for row in csv.DictReader(table)}
+        assert counts == {"velquo": (0, "1"), "zumbrik": (0, "1"), "tolmivo": (0, "1")}

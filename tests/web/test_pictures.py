@@ -1,0 +1,34 @@
+import base64
+import io
+
+from PIL import Image
+
+from logoscope.generator.sampling import LogoGenerator
+
+
+def test_generated_logos_are_those_of_the_python_api(client):
+    links = client.ok("GET", "/generate?count=2&seed=3")
+    samples = list(LogoGenerator().samples(2, seed=3))
+    assert [client.get(one["png"]).content for one in links] == [sample.png() for sample in samples]
+    assert client.get(links[0]["svg"], params={"transparent": True}).text == samples[0].svg(True)
+    relatives = client.ok("GET", "/generate", params={"count": 2, "like": links[0]["number"]})
+    assert len({client.get(one["png"]).content for one in [links[0], *relatives]}) == 3
+    assert client.refusal("GET", "/generate/1.png?size=100000")[0] == 422
+
+
+def test_scenes_show_the_uploaded_logo(client, examples):
+    files = {"file": ("a.svg", (examples / "logos" / "zumbrik.svg").read_bytes())}
+    (scene,) = client.ok("POST", "/synthesise?count=1", files=files)
+    picture = Image.open(io.BytesIO(base64.b64decode(scene["picture"].partition(",")[2])))
+    assert picture.size == (scene["width"], scene["height"])
+    assert scene["boxes"]
+    assert client.refusal("POST", "/synthesise", files={"file": ("a.png", b"")}) == (422, "a.png: the file is empty")
+
+
+def test_a_preview_is_upright_and_tells_the_full_size(client):
+    photo, exif = io.BytesIO(), Image.Exif()
+    exif[0x0112] = 6
+    Image.new("CMYK", (2400, 300)).save(photo, "JPEG", exif=exif)
+    response = client.post("/api/preview", files={"file": photo.getvalue()})
+    assert Image.open(io.BytesIO(response.content)).size == (250, 2000)
+    assert (response.headers["Picture-Width"], response.headers["Picture-Height"]) == ("300", "2400")
