@@ -117,9 +117,8 @@ def clips(data: Path, work: Path) -> None:
         if (clip, brand) in UNSCORED:
             print(f"| {clip} | {brand} | half hidden | {seconds:.1f} | not scored |")
         else:
-            print(
-                f"| {clip} | {brand} | {truth:.1f} | {seconds:.1f} | {'yes' if abs(seconds - truth) <= truth / 10 else 'no'} |"
-            )
+            verdict = "yes" if abs(seconds - truth) <= truth / 10 else "no"
+            print(f"| {clip} | {brand} | {truth:.1f} | {seconds:.1f} | {verdict} |")
 
 
 def generated(data: Path, work: Path) -> None:

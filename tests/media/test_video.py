@@ -108,6 +108,17 @@ def test_non_square_pixels_are_stretched(tmp_path):
     assert (small.width, small.height, small.pixels.shape) == (144, 64, (32, 72, 3))
 
 
+def test_an_avi_with_reordered_frames_keeps_its_pace(tmp_path):
+    def in_frames(stream):
+        stream.time_base = Fraction(1, 30)
+
+    frames = list(read_frames(write(tmp_path / "a.avi", adjust=in_frames), 2))
+    assert [frame.photo().pixels[28, 48, 1] / 60 for frame in frames] == pytest.approx(
+        [f.time for f in frames], abs=0.15
+    )
+    assert frames[-1].end == pytest.approx(4, abs=0.1)
+
+
 def test_interlaced_broadcast_is_read(tmp_path):
     path = write(tmp_path / "a.ts", options={"x264-params": "interlaced=1"})
     frames = list(read_frames(path, 2))

@@ -1,8 +1,8 @@
 """From a video's sampled frames to the stretches in which each brand is on screen."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -46,8 +46,12 @@ def _zone(box: Box) -> str:
     return _ZONES[min(int(1.5 * (box[1] + box[3])), 2)][min(int(1.5 * (box[0] + box[2])), 2)]
 
 
-def main_zone(zones: Counter[str]) -> str:
-    return zones.most_common(1)[0][0] if zones else ""
+def main_zone(appearances: Iterable["Appearance"]) -> str:
+    totals: dict[str, float] = defaultdict(float)
+    for appearance in appearances:
+        for zone, weight in appearance.zones.items():
+            totals[zone] += weight
+    return max(totals, key=totals.__getitem__, default="")
 
 
 @dataclass
@@ -59,7 +63,7 @@ class Appearance:
     start: float
     end: float
     share_seconds: float = 0.0  # the covered share of the screen, summed over time
-    zones: Counter[str] = field(default_factory=Counter)  # the same for each ninth of the screen, by box centre
+    zones: dict[str, float] = field(default_factory=dict)  # the same for each ninth of the screen, by box centre
     best_score: float = -1.0
     best_box: Box = (0, 0, 0, 0)
     most_logos: int = 0
@@ -76,13 +80,14 @@ class Appearance:
 
     @property
     def position(self) -> str:
-        return main_zone(self.zones)
+        return main_zone([self])
 
     def extend(self, end: float, boxes: Sequence[Box], scores: Sequence[float]) -> None:
         seconds, self.end = end - self.end, end
         self.share_seconds += seconds * covered_share(boxes)
         for box in boxes:
-            self.zones[_zone(box)] += seconds * (box[2] - box[0]) * (box[3] - box[1])
+            zone = _zone(box)
+            self.zones[zone] = self.zones.get(zone, 0) + seconds * (box[2] - box[0]) * (box[3] - box[1])
         self.best_score, self.best_box = max((self.best_score, self.best_box), *zip(scores, boxes, strict=True))
         self.most_logos = max(self.most_logos, len(boxes))
 

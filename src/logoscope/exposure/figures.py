@@ -1,6 +1,6 @@
 """A brand's exposure in figures. docs/report.md defines each."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -63,7 +63,7 @@ def brand_figures(
             appearances=len(appearances),
             longest_seconds=max((one.seconds for one in appearances), default=0.0),
             screen_share=seconds and sum(one.share_seconds for one in appearances) / seconds,
-            position=main_zone(sum((one.zones for one in appearances), Counter())),
+            position=main_zone(appearances),
             solo_seconds=alone[brand],
             share_of_voice=seconds and seconds / all_brands,
             media_value=None if price_30s is None else seconds / 30 * price_30s,

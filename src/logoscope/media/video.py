@@ -12,6 +12,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from logoscope.core.arrays import Pixels
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.photos import Photo
 from logoscope.media.video_decoding import Decoder, samples_between
@@ -60,7 +61,7 @@ class Frame:
         width, height = max(round(picture.width * display.pixel_aspect), 1), picture.height
         scale = min(1.0, long_side / max(width, height)) if long_side else 1.0
         untagged_hd = picture.colorspace == _UNSPECIFIED_COLOURS and min(picture.width, picture.height) >= 720
-        pixels = picture.to_ndarray(
+        pixels: Pixels = picture.to_ndarray(
             width=max(round(width * scale), 1),
             height=max(round(height * scale), 1),
             format="rgb24",

@@ -5,8 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
+from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.drawing import draw_detections
@@ -63,11 +62,14 @@ def _frames_until_fault(source: Path) -> Iterator[Frame]:
 
 def _between(before: Result, after: Result, time: float) -> list[Detection]:
     start, end = before.time or 0, after.time or 0
-    goals = {found.track: found.box for found in after.detections if found.track is not None}
+    goals: dict[int | None, tuple[float, ...]] = {
+        found.track: found.box for found in after.detections if found.track is not None
+    }
     share = min(max((time - start) / (end - start), 0), 1)
 
     def moved(found: Detection) -> Detection:
-        box = (1 - share) * np.array(found.box) + share * np.array(goals.get(found.track, found.box))
+        goal = goals.get(found.track, found.box)
+        box = (1 - share) * as_boxes(found.box)[0] + share * as_boxes(goal)[0]
         return replace(found, box=tuple(box.tolist()))
 
     return [moved(found) for found in before.detections]

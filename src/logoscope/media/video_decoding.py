@@ -33,7 +33,7 @@ class Decoder:
         self._origin = (container.start_time or 0) / av.time_base
         self._tick = float(stream.time_base or 0)
         self._frame_seconds = 1 / float(stream.guessed_rate or 25)
-        self._broadcast = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        self._broadcast = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
         # Elsewhere, packets' times may be guesses, or a picture marked as unreferenced may serve a higher layer.
         skippable = stream.codec_context.name == "h264" and container.format.name.startswith(("mov", "matroska"))
         self._skip_at_fps = fps if skippable else None

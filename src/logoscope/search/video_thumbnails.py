@@ -50,7 +50,7 @@ class ThumbnailKeeper:
 
     def __init__(self, folder: Path, source: str, min_score: float) -> None:
         self._folder = thumbnail_folder(folder, source)
-        self._thresholds = sorted({min_score, 0.05, *(tenths / 10 for tenths in range(1, 10)), 0.95})
+        self._thresholds = sorted({min_score, *(tenths / 10 for tenths in range(2, 10)), 0.95})
         self._shown: dict[str, tuple[int, float]] = {}  # for each brand: thresholds passed, and the last time stored
         for path in self._folder.glob("*.jpg"):
             if _FILE_NAME.fullmatch(path.name):  # An earlier search of this video numbered its tracks otherwise.
