@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -33,7 +34,7 @@ class Decoder:
         self._origin = (container.start_time or 0) / av.time_base
         self._tick = float(stream.time_base or 0)
         self._frame_seconds = 1 / float(stream.guessed_rate or 25)
-        self._broadcast = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+        self._broadcast = bool(container.format.flags & cast(int, av.format.Flags.ts_discont.value))
         # Elsewhere, packets' times may be guesses, or a picture marked as unreferenced may serve a higher layer.
         skippable = stream.codec_context.name == "h264" and container.format.name.startswith(("mov", "matroska"))
         self._skip_at_fps = fps if skippable else None
