@@ -78,7 +78,11 @@ def _stamp(embedder: Embedder) -> str:
 
 
 def is_gallery_file(path: Path) -> bool:
-    return path.is_file() and zipfile.is_zipfile(path)
+    """By its first bytes, so that one that is cut short is reported as a damaged gallery."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
 
 
 class Gallery:

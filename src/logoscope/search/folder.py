@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
@@ -48,12 +48,12 @@ class Run:
         if not path.is_file():
             raise LogoscopeError(f"{folder} holds no results of `logoscope find`: it has no {MANIFEST}")
         try:
-            manifest = Manifest.model_validate(json.loads(path.read_bytes()))
-        except (ValueError, ValidationError) as error:
+            stored = json.loads(path.read_bytes())
+            if stored["version"] > FORMAT_VERSION:
+                raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+            return cls(folder, Manifest.model_validate(stored))
+        except (KeyError, TypeError, ValueError) as error:
             raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope find`") from error
-        if manifest.version > FORMAT_VERSION:
-            raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
-        return cls(folder, manifest)
 
     def save(self) -> None:
         write_text(self.folder / MANIFEST, json.dumps(self.manifest.model_dump(), indent=2) + "\n")

@@ -1,0 +1,44 @@
+"""Time to the first result, and memory against the number and size of photos: python benchmarks/startup.py DATA"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image
+
+from logoscope.media.discovery import photo_files
+
+
+def measure(label: str, logos: Path, photos: Path, out: Path) -> None:
+    command = [sys.executable, "-m", "logoscope", "find", logos, photos, "--out", out]
+    started, lines = time.perf_counter(), out / "detections.jsonl"
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while not (lines.exists() and lines.stat().st_size) and time.perf_counter() - started < 60:
+            time.sleep(0.02)
+        first = time.perf_counter() - started
+        megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+    print(f"| {label} | {first:.1f} s | {time.perf_counter() - started:.1f} s | {megabytes:.0f} MB |", flush=True)
+
+
+def main(data: Path) -> None:
+    photos = photo_files(data / "clothes/test") + photo_files(data / "sport10/test") + photo_files(data / "backgrounds")
+    print("| input | first result | in all | peak memory |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for count, size in ((200, None), (2000, None), (8, (6000, 4000))):
+            (folder := scratch / str(count)).mkdir()
+            for number in range(count):
+                photo, copy = photos[number * 37 % len(photos)], folder / f"{number}.jpg"
+                if size:
+                    Image.open(photo).convert("RGB").resize(size).save(copy, quality=92)
+                else:
+                    copy.write_bytes(photo.read_bytes())
+            label = f"{count:,} photos" + (" of 24 megapixels" if size else "")
+            measure(label, data / "clothes/references", folder, scratch / f"out{count}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

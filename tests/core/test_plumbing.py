@@ -1,0 +1,29 @@
+import csv
+import itertools
+
+import pytest
+
+from logoscope.core.files import atomic_path
+from logoscope.core.parallel import ordered_map
+from logoscope.core.tables import write_csv
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("old")
+    with pytest.raises(KeyError), atomic_path(path) as partial:
+        partial.write_text("half")
+        raise KeyError
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    write_csv(tmp_path / "a.csv", ["name", "number"], [["=1+1", -2], ["@x", 0.5], ['a,"b"', None], ["Zoë", 1]])
+    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file))[1:] == [["'=1+1", "-2"], ["'@x", "0.5"], ['a,"b"', ""], ["Zoë", "1"]]
+
+
+def test_ordered_map_keeps_order_and_reads_little_ahead():
+    endless = itertools.count()
+    assert list(itertools.islice(ordered_map(lambda n: n * n, endless, ahead=4), 20)) == [n * n for n in range(20)]
+    assert next(endless) <= 25

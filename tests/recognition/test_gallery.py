@@ -1,0 +1,79 @@
+import json
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+
+from logoscope import Gallery, LogoscopeError, Reference, enroll, find
+from logoscope.media.photos import read_photo
+
+
+def rewritten(path, target, **changes):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            data = old.read(name)
+            new.writestr(name, json.dumps(json.loads(data) | changes) if name == "gallery.json" else data)
+    return target
+
+
+@pytest.fixture
+def saved(example_gallery, tmp_path):
+    example_gallery.save(tmp_path / "all.gallery")
+    return tmp_path / "all.gallery"
+
+
+def test_a_saved_gallery_finds_the_same(example_gallery, saved, examples):
+    assert find(saved, examples / "photos") == find(example_gallery, examples / "photos")
+
+
+def test_a_gallery_from_other_weights_is_embedded_again(example_gallery, saved, tmp_path):
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(tmp_path / "bare.zip", "w") as bare:
+        for name in set(old.namelist()) - {"embeddings.npy"}:
+            bare.writestr(name, old.read(name))
+    loaded = Gallery.load(rewritten(tmp_path / "bare.zip", tmp_path / "old.gallery", embedded_with="others"))
+    for entry, original in zip(loaded.entries, example_gallery.entries, strict=True):
+        np.testing.assert_array_equal(entry.embeddings, original.embeddings)
+
+
+def test_a_newer_or_damaged_gallery_is_refused(saved, tmp_path):
+    with pytest.raises(LogoscopeError, match="newer"):
+        Gallery.from_logos(rewritten(saved, tmp_path / "new.gallery", version=99))
+    saved.write_bytes(saved.read_bytes()[:5000])
+    with pytest.raises(LogoscopeError, match="damaged"):
+        Gallery.from_logos(saved)
+
+
+def test_enrolling_extends_without_repeating(examples, tmp_path):
+    out = tmp_path / "brands.gallery"
+    enroll(examples / "logos/velquo.svg", out)
+    enroll(examples / "logos", out)
+    assert sorted(entry.brand for entry in Gallery.load(out).entries) == ["tolmivo", "velquo", "zumbrik"]
+
+
+def test_enrolling_never_replaces_another_file(examples, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(LogoscopeError, match="not a gallery"):
+        enroll(examples / "logos", notes)
+    assert notes.read_text() == "mine"
+
+
+def test_sub_folders_give_a_brand_several_references(examples, tmp_path):
+    shutil.copytree(examples / "logos", tmp_path / "logos/Café")
+    gallery = Gallery.from_logos(tmp_path / "logos")
+    assert (gallery.brands, len(gallery.entries)) == (("Café",), 3)
+
+
+def test_a_crop_finds_its_logo_and_a_counter_example_removes_a_hit(example_gallery, examples):
+    photo = examples / "photos/wall.jpg"
+    hit = find(example_gallery, photo)[0].detections[0]
+    left, top, right, bottom = map(round, hit.box)
+    crop = read_photo(photo).pixels[top:bottom, left:right]
+    assert find(Gallery().extended([Reference("cropped", crop)]), photo)[0].detections[0].score > 0.9
+    after = find(example_gallery.extended([Reference(hit.brand, crop, counter=True)]), photo, min_score=0)[0]
+    assert all(found.score < hit.score for found in after.detections if found.box == hit.box)
+
+
+def test_an_empty_gallery_is_refused(examples):
+    with pytest.raises(LogoscopeError, match="no logo"):
+        find(Gallery(), examples / "photos")

@@ -1,0 +1,51 @@
+"""The shipped weights on the examples."""
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from logoscope import find
+from logoscope.core.boxes import as_boxes, iou
+from logoscope.datasets.read import read_labels
+from logoscope.media.artwork import read_artwork
+from logoscope.media.crops import fit
+from logoscope.media.photos import read_photo
+
+
+def test_the_example_logos_are_found_once_each_and_nothing_else(example_gallery, examples):
+    labels = read_labels(examples / "labels.json")
+    results = find(example_gallery, [sample.path for sample in labels.samples])
+    for sample, result in zip(labels.samples, results, strict=True):
+        assert sorted(found.brand for found in result.detections) == sorted(labels.brands[at] for at in sample.labels)
+        for found in result.detections:
+            assert iou(as_boxes(found.box), sample.boxes).max() > 0.5
+
+
+@pytest.mark.parametrize("form", ["white.png", "black.png", "on-white.jpg", "on-navy.jpg"])
+def test_any_form_of_the_artwork_finds_the_logo(examples, example_gallery, tmp_path, form):
+    alpha = Image.fromarray(np.pad(read_artwork(examples / "logos/velquo.svg")[..., 3], 300))
+    artwork = Image.new("RGB", alpha.size, "white" if form in ("white.png", "on-navy.jpg") else "black")
+    if form.endswith("png"):
+        artwork.putalpha(alpha)
+    else:
+        artwork = Image.composite(artwork, Image.new("RGB", alpha.size, form[3:-4]), alpha)
+    artwork.save(tmp_path / form)
+    expected = [
+        sum(hit.brand == "velquo" for hit in one.detections) for one in find(example_gallery, examples / "photos")
+    ]
+    assert [len(result.detections) for result in find(tmp_path / form, examples / "photos")] == expected
+    assert sum(expected) > 0
+
+
+def test_a_small_logo_in_a_24_megapixel_photo_is_found_in_upright_pixels(examples, example_gallery, tmp_path):
+    photo = Image.fromarray(cv2.resize(read_photo(examples / "photos/launch.jpg").pixels[:150, :225], (6000, 4000)))
+    alpha = Image.fromarray(fit(read_artwork(examples / "logos/zumbrik.svg")[..., 3], 100))
+    photo.paste("white", (4500, 900), alpha)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    photo.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "large.jpg", exif=exif)
+    (result,) = find(example_gallery, tmp_path / "large.jpg")
+    assert (result.width, result.height) == (6000, 4000)
+    truth = as_boxes([4500, 900, 4500 + alpha.width, 900 + alpha.height])
+    assert [hit.brand for hit in result.detections if iou(as_boxes(hit.box), truth) > 0.6] == ["zumbrik"]

@@ -1,0 +1,46 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import logoscope
+
+ORDER = (
+    "core media datasets runtime synthesis detector recognition generator metrics training search review evaluation"
+    " exposure web cli"
+)
+PACKAGE = Path(logoscope.__file__).parent
+
+
+def test_imports_run_one_way():
+    rank = {name: index for index, name in enumerate(ORDER.split())}
+    backwards = [
+        (path.name, node.module)
+        for path in PACKAGE.glob("*/**/*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.ImportFrom)
+        and node.module.startswith("logoscope.")
+        and rank[node.module.split(".")[1]] > rank[path.relative_to(PACKAGE).parts[0]]
+    ]
+    assert backwards == []
+
+
+def test_find_needs_no_pytorch_no_network_and_no_telemetry(examples, tmp_path):
+    program = """
+import sys
+def refuse_network(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise SystemExit("a connection was tried")
+sys.addaudithook(refuse_network)
+import logoscope
+assert any(result.detections for result in logoscope.find(*sys.argv[1:]))
+print(*{name.split(".")[0] for name in sys.modules})
+"""
+    arguments = examples / "logos", examples / "photos", tmp_path
+    loaded = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True)
+    assert {"torch", "onnxruntime", "openvino_telemetry"}.isdisjoint(loaded.stdout.split())
+
+
+def test_the_search_weights_stay_small():
+    names = "finder.onnx", "embedder.onnx", "calibration.safetensors", "finder.safetensors"
+    assert sum((PACKAGE / "weights" / name).stat().st_size for name in names) < 45e6
