@@ -21,7 +21,7 @@ def _motion_blur(pixels: Pixels, rng: Rng) -> Pixels:
 def expose(scene: Floats, rng: Rng) -> Pixels:
     """`scene` with random exposure, white balance, blur or sharpening, and noise."""
     if rng.random() < 0.3:
-        scene = scene + spread(grain(rng, *scene.shape[:2]) * rng.uniform(1, 7))
+        scene = cv2.add(scene, spread(grain(rng, *scene.shape[:2]) * rng.uniform(1, 7)), dtype=cv2.CV_8U)
     pixels = to_pixels(scene)
     draw = rng.random()
     if draw < 0.35:

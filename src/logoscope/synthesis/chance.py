@@ -18,7 +18,7 @@ _GRAIN_SIDE = 768
 
 
 def pick(rng: Rng, items: Sequence[Item]) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:

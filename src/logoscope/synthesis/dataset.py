@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,12 @@ def run_lengths(mask: Pixels) -> dict[str, Any]:
     return {"size": list(mask.shape), "counts": np.diff(changes, prepend=0, append=mask.size).tolist()}
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses smaller ones, and a scene's arrays cost no page faults."""
+    np.empty(30 * 2**20, np.uint8)
+
+
 @dataclass(frozen=True)
 class _SceneWriter:
     preset: Preset
@@ -51,6 +58,7 @@ class _SceneWriter:
     masks: Path | None
 
     def __call__(self, indices: range) -> tuple[list[Sample], dict[Path, str]]:
+        _keep_freed_memory()
         return [self._write(index) for index in indices], self.preset.backgrounds.unreadable
 
     def _write(self, index: int) -> Sample:

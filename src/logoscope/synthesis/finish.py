@@ -38,7 +38,9 @@ def printed(ground: Floats, paint: Floats, alpha: Floats, detail: float, rng: Rn
 
 
 def stitched(ground: Floats, paint: Floats, alpha: Floats, detail: float, rng: Rng) -> Floats:
-    threads = waves(rng, *alpha.shape, rng.uniform(2.3, 2.6 + detail)) + grain(rng, *alpha.shape) * 0.6
+    threads = (
+        waves(rng, alpha.shape[0], alpha.shape[1], rng.uniform(2.3, 2.6 + detail)) + grain(rng, *alpha.shape) * 0.6
+    )
     alpha = np.clip((blur(alpha, detail * 0.4) - 0.4 + threads * 0.06) * 2.5 + 0.5, 0, 1) * (blur(alpha, 0.6) > 0.05)
     sewn = over(ground, paint + spread(threads * rng.uniform(6, 20)), alpha)
     return sewn + spread(_relief(alpha, detail, rng) * rng.uniform(10, 45))
@@ -51,7 +53,10 @@ def embossed(ground: Floats, paint: Floats, alpha: Floats, detail: float, rng: R
 
 
 def metal(ground: Floats, paint: Floats, alpha: Floats, detail: float, rng: Rng) -> Floats:
-    shine = smooth_noise(rng, *alpha.shape, int(rng.integers(2, 7)), 3) * 35 + _relief(alpha, detail, rng) * 70
+    shine = (
+        smooth_noise(rng, alpha.shape[0], alpha.shape[1], int(rng.integers(2, 7)), 3) * 35
+        + _relief(alpha, detail, rng) * 70
+    )
     shadowed = ground * spread(1 - blur(shifted(alpha, 0, detail), detail) * 0.6)
     return over(shadowed, paint * 0.85 + spread(shine + 15), alpha)
 
@@ -77,7 +82,7 @@ def _board(ground: Floats, warped: Warped, rgb: Floats, margin: float, rng: Rng)
     down = np.abs(warped.v - 0.5) * height - height / 2 - spare * rng.uniform(0.4, 1)
     rounding = spare * pick(rng, (0, 0, 0.5, 1.5))
     outside = cv2.magnitude(np.maximum(across + rounding, 0), np.maximum(down + rounding, 0)) - rounding
-    light = 1 + smooth_noise(rng, *outside.shape, 2, 3) * 0.06
+    light = 1 + smooth_noise(rng, outside.shape[0], outside.shape[1], 2, 3) * 0.06
     return over(ground, flat(rgb, *outside.shape) * spread(light), np.clip(1 - outside, 0, 1))
 
 
@@ -90,7 +95,7 @@ def _inks(warped: Warped, under: Floats, own_colours: bool, detail: float, rng: 
     paint, alpha, draw = flat(rgb, *shape), warped.ink, rng.random()
     if draw < 0.1:  # a gradient or a pattern
         bumps = int(log_uniform(rng, 2, 14))
-        paint = over(paint, contrasting(rng, under, 40), smooth_noise(rng, *shape, bumps, bumps).clip(0, 1))
+        paint = over(paint, contrasting(rng, under, 40), smooth_noise(rng, shape[0], shape[1], bumps, bumps).clip(0, 1))
     elif draw < 0.24 and min(warped.flat_size) > 14:  # a keyline, filled or open
         side = 2 * round(detail * rng.uniform(0.6, 1.1)) + 1
         alpha = cv2.dilate(warped.ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (max(side, 3),) * 2))
@@ -106,7 +111,7 @@ def apply_logo(
     """`ground`, a patch of the same size as `warped`, with the logo made on it; and by how much that changed it.
 
     `board` is the margin of a board under the logo, in short sides; `own_colours` is the chance that the artwork
-    keeps its colours, where they show on this ground.
+    keeps its colours, where they show on this ground. At 1 it keeps them on any ground.
     """
     solid = warped.alpha > 0.5
     own, keep = mean_colour(warped.colour, solid), rng.random() < own_colours
@@ -117,7 +122,7 @@ def apply_logo(
         under = mean_colour(ground, solid)
     detail = max(0.8, math.sqrt(warped.flat_size[0] * warped.flat_size[1]) * rng.uniform(0.012, 0.028))
     visible = abs((own - under) @ LUMA) > 45 or np.abs(own - under).max() > 110
-    paint, alpha = _inks(warped, under, bool(keep and visible), detail, rng)
+    paint, alpha = _inks(warped, under, bool(keep and visible) or own_colours == 1, detail, rng)
     finish = pick(rng, FINISHES) if min(warped.flat_size) > 12 else pick(rng, (overlay, printed))
     made = finish(ground, paint, alpha, detail, rng)
     contrast = cv2.transform(cv2.absdiff(made, ground), _MEAN_OF_CHANNELS)

@@ -10,18 +10,18 @@ import numpy as np
 from logoscope.core.arrays import Floats, Pixels
 from logoscope.synthesis.chance import Rng, colour, grain, log_uniform, pick, smooth_noise, waves
 from logoscope.synthesis.invent import contour
-from logoscope.synthesis.paint import blur, flat, over, spread
+from logoscope.synthesis.paint import blur, flat, over, to_pixels
 
 _ACROSS = np.cos(np.linspace(0, math.pi, 32))  # From 1 to -1, closer together at the ends.
 
 
-def photo_cut(rng: Rng, photo: Pixels, height: int, width: int, zoom: tuple[float, float] = (0.65, 1.5)) -> Floats:
+def photo_cut(rng: Rng, photo: Pixels, height: int, width: int, zoom: tuple[float, float] = (0.65, 1.5)) -> Pixels:
     """A random part of `photo`, enlarged by a factor within `zoom`, or by more where the photo is too small."""
     scale = max(log_uniform(rng, *zoom), height / photo.shape[0], width / photo.shape[1])
     rows, columns = max(1, int(height / scale)), max(1, int(width / scale))
     top, left = rng.integers(photo.shape[0] - rows + 1), rng.integers(photo.shape[1] - columns + 1)
     cut = cv2.resize(photo[top : top + rows, left : left + columns], (width, height))
-    return (cv2.flip(cut, 1) if rng.random() < 0.5 else cut).astype(np.float32)
+    return cv2.flip(cut, 1, cut) if rng.random() < 0.5 else cut
 
 
 def cloth(rng: Rng, height: int, width: int) -> Floats:
@@ -33,7 +33,7 @@ def cloth(rng: Rng, height: int, width: int) -> Floats:
         texture += waves(rng, height, width, period) * waves(rng, height, width, period) * rng.uniform(6, 35)
     elif draw < 0.35:
         texture += np.clip(waves(rng, height, width, log_uniform(rng, 3, 40)) * 3, -1, 1) * rng.uniform(4, 25)
-    return flat(colour(rng), height, width) * spread(light) + spread(texture)
+    return cv2.merge([light * level + texture for level in colour(rng)])
 
 
 def _panel(rng: Rng, height: int, width: int, reach: float) -> tuple[Floats, Pixels]:
@@ -68,7 +68,7 @@ def product_shot(rng: Rng, goods: Floats) -> Floats:
     return over(flat(studio, height, width), goods, mask)
 
 
-def lay_goods(rng: Rng, ground: Floats) -> None:
+def lay_goods(rng: Rng, ground: Pixels) -> None:
     """Draw something of cloth, such as a shoulder, a shoe or a bag, reaching into `ground` from below."""
     height, width = (max(1, int(side * rng.uniform(0.4, 0.8))) for side in ground.shape[:2])
     left = pick(rng, (0, ground.shape[1] - width, rng.integers(ground.shape[1] - width + 1)))
@@ -78,13 +78,14 @@ def lay_goods(rng: Rng, ground: Floats) -> None:
     rise = np.sqrt(1 - np.abs(_ACROSS) ** rng.uniform(2.5, 8)) * (0.85 + 0.15 * rng.uniform(-1, 1) * _ACROSS)
     outline = np.stack([(_ACROSS + 1) / 2 * (width - 1), (1 - rise) * height], axis=1).astype(np.int32)
     mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [outline], (1,))
-    cv2.copyTo(goods, mask, ground[-height:, left : left + width])
+    cv2.copyTo(to_pixels(goods), mask, ground[-height:, left : left + width])
 
 
 def any_ground(rng: Rng, photos: Sequence[Pixels], height: int, width: int, from_photo: float = 0.6) -> Floats:
     """A ground of any kind; a share `from_photo` starts from a photo."""
-    ground = photo_cut(rng, pick(rng, photos), height, width) if rng.random() < from_photo else None
-    if ground is None:
+    if rng.random() < from_photo:
+        ground = photo_cut(rng, pick(rng, photos), height, width).astype(np.float32)
+    else:
         ground = cloth(rng, height, width)
         if rng.random() < 0.45:
             ground = panelled(rng, ground)

@@ -60,7 +60,7 @@ class Mark:
     def is_symbol(self) -> bool:
         """Whether it is one or two solid shapes, and so no lettering."""
         outlines, _ = cv2.findContours((self.ink > 127).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        return len(outlines) <= 2
+        return len(outlines) <= 2 and not self.needs_colours
 
     @cached_property
     def premultiplied(self) -> Pixels:
@@ -82,8 +82,17 @@ class Mark:
         light_rim = float((grey[solid & ~inner] > split).mean())
         if light - dark < 40 or 0.15 < light_rim < 0.85:  # Both tones reach the outline: they stand side by side.
             return alpha
-        lightness = np.clip((grey.astype(np.float32) - split) / (light - dark) * 3 + 0.5, 0, 1)
+        lightness = np.clip((grey.astype(np.float32) - (light + dark) / 2) / (light - dark) * 3 + 0.5, 0, 1)
         return (alpha * (lightness if light_rim > 0.5 else 1 - lightness)).astype(np.uint8)
+
+    @cached_property
+    def needs_colours(self) -> bool:
+        """Whether much of its drawing lies between colours, as on a flag, and would vanish from a one-colour print."""
+        near = np.ones((3, 3), np.uint8)
+        inked = cv2.copyMakeBorder((self.ink > 127).view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+        steps = cv2.morphologyEx(self.rgba[..., :3], cv2.MORPH_GRADIENT, near).max(axis=2)
+        lost = (steps > 40) & cv2.erode(inked, near, iterations=2)[1:-1, 1:-1].view(bool)
+        return bool(lost.sum() > 0.15 * cv2.morphologyEx(inked, cv2.MORPH_GRADIENT, near).sum())
 
     @cached_property
     def parts(self) -> Boxes:

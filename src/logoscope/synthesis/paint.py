@@ -19,7 +19,10 @@ def over(ground: Floats, paint: Floats, alpha: Floats) -> Floats:
     """`paint`, a picture or one colour, laid over `ground`."""
     if paint.ndim == 1:
         paint = flat(paint, *ground.shape[:2])
-    return ground + (paint - ground) * spread(alpha)
+    mixed = paint - ground
+    mixed *= spread(alpha)
+    mixed += ground
+    return mixed
 
 
 def blur(picture: Floats, radius: float) -> Floats:
@@ -38,4 +41,6 @@ def mean_colour(picture: Floats, where: Floats | None = None) -> Floats:
 
 
 def to_pixels(picture: Floats) -> Pixels:
+    if picture.dtype == np.uint8:
+        return picture
     return cv2.addWeighted(picture, 1, picture, 0, 0, dtype=cv2.CV_8U)  # The quickest way to round and clip.

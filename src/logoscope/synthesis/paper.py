@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from logoscope.core.arrays import Floats, Pixels
+from logoscope.core.arrays import Pixels
 from logoscope.synthesis.backgrounds import Backgrounds
 from logoscope.synthesis.brands import Artwork
 from logoscope.synthesis.chance import Rng
@@ -73,7 +73,7 @@ class Paper(Preset):
         super().__init__(artwork, backgrounds, settings)
         self.contexts = contexts
 
-    def _ground(self, rng: Rng, size: Size | None, label: int) -> Floats:
+    def _ground(self, rng: Rng, size: Size | None, label: int) -> Pixels:
         context = self.contexts.get(self.brands[label])
         return self._from_photo(rng, self.backgrounds.draw(rng, context.backgrounds if context else None), size)
 
@@ -93,10 +93,10 @@ class Paper(Preset):
             return None
         own = dominant_colours(to_pixels(warped.colour[::2, ::2][solid] / alpha[solid][:, None]))
 
-        def suits(ground: Floats) -> bool:
-            return own.isdisjoint(dominant_colours(to_pixels(ground[::2, ::2][solid])))
+        def suits(ground: Pixels) -> bool:
+            return own.isdisjoint(dominant_colours(ground[::2, ::2][solid]))
 
         return next(filter(None, (scene.paste(mark, warped, suits) for _ in range(_PLACES_TRIED))), None)
 
     def _finish(self, scene: Scene) -> tuple[Pixels, int | None]:
-        return to_pixels(scene.picture), None
+        return scene.picture, None

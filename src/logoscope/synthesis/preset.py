@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logoscope.core.arrays import Boxes, Floats, Indices, Pixels
+from logoscope.core.arrays import Boxes, Indices, Pixels
 from logoscope.core.boxes import as_boxes
 from logoscope.core.errors import LogoscopeError
 from logoscope.synthesis.backgrounds import Backgrounds
@@ -81,7 +81,7 @@ class Preset(ABC):
             "or too close to their colours to show"
         )
 
-    def _from_photo(self, rng: Rng, photo: Pixels, size: Size | None) -> Floats:
+    def _from_photo(self, rng: Rng, photo: Pixels, size: Size | None) -> Pixels:
         """A cut of `size`; or about the whole photo, but no strip and no thumbnail."""
         if size:
             return photo_cut(rng, photo, *size)
@@ -91,7 +91,7 @@ class Preset(ABC):
         return photo_cut(rng, photo, round(height * scale), round(width * scale), zoom=(1, 1.3))
 
     @abstractmethod
-    def _ground(self, rng: Rng, size: Size | None, label: int) -> Floats: ...
+    def _ground(self, rng: Rng, size: Size | None, label: int) -> Pixels: ...
 
     @abstractmethod
     def _companion(self, rng: Rng, label: int) -> int:

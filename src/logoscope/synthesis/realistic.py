@@ -6,18 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from logoscope.core.arrays import Floats, Pixels
+from logoscope.core.arrays import Pixels
 from logoscope.media.fonts import font_folder
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import draw_quality, expose
 from logoscope.synthesis.chance import Rng, log_uniform, pick
 from logoscope.synthesis.grounds import any_ground, lay_goods
 from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.paint import to_pixels
 from logoscope.synthesis.preset import Preset, Size
 from logoscope.synthesis.scene import Placed, Scene
 from logoscope.synthesis.warp import Pose
 
 _MADE_UP_LOGOS, _SMALL_PRINTS = 120, 12
+_LEGIBLE = 9  # pixels of the shorter side
 _FONTS = (
     *("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-BoldOblique", "DejaVuSansMono-Bold", "DejaVuSerif"),
     *("DejaVuSerif-Bold", "STIXGeneral", "STIXGeneralBol", "STIXGeneralBolIta"),
@@ -47,18 +49,19 @@ def _long_side(scene: Scene, mark: Mark, large: float) -> float:
     smallest, largest = max(14, 0.035 * side), max(20, 0.24 * side)
     close_up = scene.rng.random() < large
     scale = log_uniform(scene.rng, largest, 2.5 * largest) if close_up else log_uniform(scene.rng, smallest, largest)
-    return min(scale * math.sqrt(max(mark.aspect, 1 / mark.aspect)), 0.85 * (width if mark.aspect > 1 else height))
+    elongation = max(mark.aspect, 1 / mark.aspect)
+    return min(max(scale * math.sqrt(elongation), _LEGIBLE * elongation), 0.85 * (width if mark.aspect > 1 else height))
 
 
 class Realistic(Preset):
     """Without backgrounds, its grounds are drawn: cloth, panelled goods and product shots."""
 
-    def _ground(self, rng: Rng, size: Size | None, label: int) -> Floats:
+    def _ground(self, rng: Rng, size: Size | None, label: int) -> Pixels:
         if not self.backgrounds.paths:
             side = min(self.settings.size, 512)
-            return any_ground(rng, (), *(size or (side * 3 // 4, side)), from_photo=0)
+            return to_pixels(any_ground(rng, (), *(size or (side * 3 // 4, side)), from_photo=0))
         ground = self._from_photo(rng, self.backgrounds.draw(rng), size)
-        if rng.random() < 0.5:
+        if rng.random() < 0.4:
             lay_goods(rng, ground)
         return ground
 
@@ -69,17 +72,17 @@ class Realistic(Preset):
         if scene.rng.random() < self.settings.mirrored and mark.is_symbol:
             mark = mark.mirrored
         long_side, pose = _long_side(scene, mark, large=0.08), Pose.random(scene.rng, turned=0.35)
-        own_colours = self.settings.own_colours
+        own_colours = 1 if mark.needs_colours else self.settings.own_colours
         return scene.add(mark, long_side, pose, own_colours) or scene.add(mark, 0.8 * long_side, pose, own_colours)
 
     def _finish(self, scene: Scene) -> tuple[Pixels, int | None]:
         """Unlabelled marks are made just as the logos are, so that only its shape gives a logo away."""
         rng, side = scene.rng, min(scene.picture.shape[:2])
-        for _ in range(pick(rng, (0, 1, 1, 2))):
+        for _ in range(pick(rng, (0, 0, 0, 1, 1, 2))):
             mark = _made_up_logo(int(rng.integers(_MADE_UP_LOGOS)))
             scene.add(mark, _long_side(scene, mark, large=0.02))
-        if rng.random() < 0.15:
+        if rng.random() < 0.12:
             scene.add(_small_print(int(rng.integers(_SMALL_PRINTS))), rng.uniform(0.25, 0.5) * side, own_colours=0)
-        if rng.random() < 0.4:
+        if rng.random() < 0.25:
             scene.add_decoy(log_uniform(rng, 0.08, 0.3) * side)
         return expose(scene.picture, rng), draw_quality(rng)

@@ -13,7 +13,7 @@ from logoscope.synthesis.chance import Rng, colour, pick
 from logoscope.synthesis.finish import apply_logo
 from logoscope.synthesis.grounds import calm
 from logoscope.synthesis.marks import Mark
-from logoscope.synthesis.paint import blur, over, spread
+from logoscope.synthesis.paint import blur, over, spread, to_pixels
 from logoscope.synthesis.warp import Pose, Warped, warp
 
 _BUSY = 22  # The spread of grey levels above which a patch is no single surface.
@@ -39,7 +39,7 @@ def _occlude(made: Floats, behind: Floats, rng: Rng) -> tuple[Floats, Floats]:
     height, width = made.shape[:2]
     cover = np.zeros((height, width), np.float32)
     if rng.random() < 0.5:
-        ends = (rng.integers(width), 0), (rng.integers(width), height)
+        ends = (int(rng.integers(width)), 0), (int(rng.integers(width)), height)
         cv2.line(cover, *ends, (1,), max(1, int(width * rng.uniform(0.02, 0.1))))
     else:
         centre = pick(rng, (0, width)), int(rng.integers(height))
@@ -79,8 +79,9 @@ def draw_board(rng: Rng) -> float:
 
 
 class Scene:
-    """Wraps a float RGB ground, which it draws on. Nothing is drawn over the box of an earlier logo, or one `taken`.
+    """Wraps an RGB ground, which it draws on: floats, or bytes, which are quicker for a large scene.
 
+    Nothing is drawn over the box of an earlier logo, or one `taken`.
     A `strict` scene refuses a logo that would not stand out from its ground as a whole.
     """
 
@@ -90,15 +91,22 @@ class Scene:
         self._strict = strict
         self._taken = as_boxes([]) if taken is None else taken
 
+    def _patch(self, window: tuple[slice, slice]) -> Floats:
+        return np.asarray(self.picture[window], np.float32)
+
+    def _put(self, window: tuple[slice, slice], patch: Floats) -> None:
+        self.picture[window] = to_pixels(patch) if self.picture.dtype == np.uint8 else patch
+
     def _find_room(self, height: int, width: int, tries: int = 12) -> tuple[slice, slice] | None:
         """The calmest of a few free places for a patch."""
-        room = np.array(self.picture.shape[1::-1]) - [width, height]
-        if room.min() < 0:
+        room = self.picture.shape[1] - width + 1, self.picture.shape[0] - height + 1
+        if min(room) < 1:
             return None
-        corners = self.rng.integers(room + 1, size=(tries, 2))
-        places = np.hstack([corners, corners + np.array([width, height])])
-        free = places[~intersection(places, self._taken).any(axis=1)][:3]
-        windows = [np.s_[top:bottom, left:right] for left, top, right, bottom in free.tolist()]
+        corners = self.rng.integers(room, size=(tries, 2))
+        if len(self._taken):
+            places = np.concatenate([corners, corners + np.array([width, height])], axis=1)
+            corners = corners[~intersection(places, self._taken).any(axis=1)]
+        windows = [np.s_[top : top + height, left : left + width] for left, top in corners[:3].tolist()]
         return min(windows, key=lambda window: _busyness(self.picture[window]), default=None)
 
     def add(self, mark: Mark, long_side: float, pose: Pose | None = None, own_colours: float = 0.45) -> Placed | None:
@@ -108,15 +116,15 @@ class Scene:
         window = self._find_room(*warped.alpha.shape)
         if window is None:
             return None
-        made, visible = make_on(self.picture[window], warped, self.rng, board, own_colours, self._strict)
+        made, visible = make_on(self._patch(window), warped, self.rng, board, own_colours, self._strict)
         return self._place(mark, warped, window, made, visible)
 
     def paste(self, mark: Mark, warped: Warped, suits: Callable[[Floats], bool]) -> Placed | None:
         """Lay a posed mark flat on a random free place, if the ground there `suits` it."""
-        window = self._find_room(*warped.alpha.shape, tries=1)
+        window = self._find_room(warped.alpha.shape[0], warped.alpha.shape[1], tries=1)
         if window is None or not suits(self.picture[window]):
             return None
-        made = self.picture[window] * spread(1 - warped.alpha) + warped.colour
+        made = self._patch(window) * spread(1 - warped.alpha) + warped.colour
         return self._place(mark, warped, window, made, warped.alpha > _COVERED)
 
     def _place(
@@ -125,15 +133,16 @@ class Scene:
         box = mask_box(visible)
         if box is None:
             return None
-        self.picture[window] = made
+        self._put(window, made)
         offset = as_boxes([window[1].start, window[0].start] * 2)
-        self._taken = np.vstack([self._taken, offset + box])
+        in_scene = offset + box
+        self._taken = np.concatenate([self._taken, in_scene])
         parts = [
             mask_box(visible & (warped.u >= left) & (warped.u <= right) & (warped.v >= top) & (warped.v <= bottom))
             for left, top, right, bottom in mark.parts
         ]
         return Placed(
-            box=(offset + box)[0],
+            box=in_scene[0],
             mask=visible[box[1] : box[3], box[0] : box[2]],
             parts=as_boxes([part for part in parts if part]) + offset,
         )
@@ -142,4 +151,4 @@ class Scene:
         """Even out a patch as for a logo, but leave it empty, so that the preparation is no clue."""
         window = self._find_room(max(4, int(long_side * self.rng.uniform(0.3, 1))), max(4, int(long_side)))
         if window is not None:
-            self.picture[window] = calm(self.rng, self.picture[window])
+            self._put(window, calm(self.rng, self._patch(window)))

@@ -15,7 +15,7 @@ _RANGES = {"size": (64, 4096), "per_scene": (1, 50), "own_colours": (0, 1), "mir
 class SceneSettings:
     preset: PresetName = "real"
     size: int = 1024  # the longer side of a scene, at most
-    per_scene: int = 3  # logos in a scene, at most
+    per_scene: int = 2  # logos in a scene, at most
     own_colours: float = 0.45  # `real`: the share of logos that keep their colours, where those show
     mirrored: float = 0.2  # `real`: the share of symbols without lettering that face the other way
     keep_ground: bool = False  # use opaque artwork as it is, without cutting it out

@@ -83,9 +83,9 @@ def warp(mark: Mark, long_side: float, pose: Pose, rng: Rng, margin: float = 0.0
     folds = None
     if pose.crease:
         bumps = int(rng.integers(2, 6)), int(rng.integers(3, 9))
-        folds = smooth_noise(rng, *u.shape, *bumps)
+        folds = smooth_noise(rng, len(y), len(x), *bumps)
         shift = pose.crease * min(width, height)
-        u, v = u + folds * shift / width, v + smooth_noise(rng, *u.shape, *bumps) * shift / height
+        u, v = u + folds * shift / width, v + smooth_noise(rng, len(y), len(x), *bumps) * shift / height
 
     def enlarge(coarse: Floats) -> Floats:
         return cv2.resize(coarse.astype(np.float32), None, fx=cell, fy=cell)[cell : cell + rows, cell : cell + columns]
