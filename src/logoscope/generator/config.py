@@ -1,8 +1,11 @@
 """The generator's switches, and named presets of them."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from logoscope.core.errors import LogoscopeError
 
 
 class StyleConfig(BaseModel):
@@ -33,7 +36,7 @@ class NetworkConfig(BaseModel):
 
     architecture: Literal["lite", "dcgan", "sagan", "stylegan2"]
     size: int = Field(ge=32, le=1024)  # a picture's side; for `lite`, the canvas's width
-    channels: int = Field(ge=16)  # of the widest layer
+    channels: int = Field(ge=16, le=4096)  # of the widest layer
     latent_size: int
     attention: bool = False
 
@@ -64,14 +67,15 @@ class GanConfig(BaseModel):
 
     network: NetworkConfig
     loss: Literal["logistic", "hinge"] = "logistic"  # logistic is binary cross-entropy, non-saturating
-    batch_size: int = Field(16, ge=2)
-    generator_rate: float = 2e-4
-    discriminator_rate: float = 2e-4
+    batch_size: int = Field(16, ge=2, le=4096)
+    generator_rate: float = Field(2e-4, gt=0, le=1)
+    discriminator_rate: float = Field(2e-4, gt=0, le=1)
     betas: tuple[float, float] = (0.5, 0.999)
     weight_decay: float = 0
     rate_decay: bool = False  # whether the rates fall towards the end of the budget
     augment: float = 0  # the chance that a picture is augmented before the discriminator sees it
     average_pictures: int = 0  # the half-life of the averaged generator, which is the one published
+    variety_weight: float = 0  # of a loss on batches whose fakes are more alike than their real logos
     gradient_penalty: float = 0  # StyleGAN2's R1
     path_penalty: float = 0  # StyleGAN2's path length regulariser
     style: StyleConfig | None = None
@@ -96,11 +100,12 @@ PRESETS = {
         network=NetworkConfig(architecture="lite", size=160, channels=128, latent_size=64),
         loss="hinge",
         batch_size=8,
-        generator_rate=8e-4,
+        generator_rate=5e-4,
         discriminator_rate=8e-4,
         betas=(0.0, 0.99),
         rate_decay=True,
         augment=0.8,
+        variety_weight=3,
         average_pictures=2000,
     ),
     "paper": GanConfig(
@@ -122,3 +127,23 @@ PRESETS = {
     "stylegan2": _stylegan2(attention=False),
     "stylegan2-attention": _stylegan2(attention=True),
 }
+
+
+def customised(
+    config: GanConfig,
+    size: int | None = None,
+    batch_size: int | None = None,
+    rate_factor: float = 1,
+    style: Mapping[str, object] | None = None,
+) -> GanConfig:
+    """A preset with changes. `style` switches the style loss on, with those fields of a `StyleConfig`."""
+    fields = config.model_dump()
+    fields["network"]["size"] = config.network.size if size is None else size
+    fields["batch_size"] = config.batch_size if batch_size is None else batch_size
+    fields["generator_rate"] *= rate_factor
+    fields["discriminator_rate"] *= rate_factor
+    try:
+        return GanConfig.model_validate(fields | {"style": style})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise LogoscopeError(f"{problem['loc'][-1]}: {problem['msg'].removeprefix('Value error, ')}") from error

@@ -12,22 +12,36 @@ from logoscope.media.crops import resize
 
 FILL = 0.84  # the share of a square picture's side that a logo's longer side takes
 _MARGIN = 1 / 16  # of the canvas's height, on every side
-_SOLID = 0.65  # A silhouette that fills more of its hull is a badge, with the design inside it.
+_SOLID = 0.8  # A silhouette that fills more of its hull is a badge, with the design inside it.
 _EDGE_LEVEL = 0.45  # A little under half keeps hairlines whole.
+
+
+def _two_tones(levels: Pixels) -> tuple[Pixels, Pixels]:
+    """The lower and the higher levels, split by Otsu's method."""
+    higher = levels > cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]
+    return levels[~higher], levels[higher]
+
+
+def _badge_tones(contrast: Pixels, silhouette: Pixels) -> tuple[float, float] | None:
+    """The contrasts of a badge and of the design on it, where the silhouette is solid and holds two."""
+    points = cv2.findNonZero(silhouette)
+    inside = contrast[cv2.erode(silhouette, np.ones((5, 5), np.uint8)) > 0]
+    if not inside.size or len(points) < _SOLID * cv2.contourArea(cv2.convexHull(points)):
+        return None
+    lower, higher = _two_tones(inside)
+    if min(lower.size, higher.size) < 0.04 * inside.size or lower.mean() > 0.75 * higher.mean():
+        return None
+    return float(lower.mean()), float(higher.mean())
 
 
 def coverage(rgb: Pixels, ground: Colour) -> Pixels:
     """A mask with soft edges of what stands out from the ground."""
     contrast = np.sqrt(np.square(rgb - np.array(ground, np.float32)).mean(axis=2)).astype(np.uint8)
-    level = cv2.threshold(contrast, 0, 255, cv2.THRESH_OTSU)[0]
-    if not (strong := contrast[contrast > level]).size:
+    if not (strong := _two_tones(contrast)[1]).size:
         return np.zeros_like(contrast)
-    level = max(level, (float(np.median(strong)) + level) / 4)  # Where there are no half-tones, Otsu's is the lowest.
-    faint = min(level, 0.4 * float(np.percentile(strong, 90)))
-    points = cv2.findNonZero((contrast > faint).view(np.uint8))
-    if len(points) < _SOLID * cv2.contourArea(cv2.convexHull(points)):
-        level = faint
-    return np.clip(((contrast - level) / (0.8 * level) + 0.5) * 255, 0, 255).astype(np.uint8)
+    peak = float(np.percentile(strong, 90))
+    low, high = _badge_tones(contrast, (contrast > 0.2 * peak).view(np.uint8)) or (0, 0.7 * peak)
+    return (np.clip((contrast - np.float32(low)) / (high - low) * 1.6 - 0.3, 0, 1) * 255).astype(np.uint8)
 
 
 def ink_colour(rgb: Pixels, mask: Pixels) -> Colour:

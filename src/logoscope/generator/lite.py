@@ -1,8 +1,9 @@
 """The `lite` networks, sized to learn in minutes on a CPU.
 
-The generator draws ink on a wide canvas. One part of the latent sets the style of the whole logo, and each cell of a
-coarse grid has a part of its own, so that letters vary apart from each other. The discriminator judges patches by
-frozen ImageNet features: a thousand logos are few, but they hold ten thousand letters.
+The generator draws ink on a wide canvas. One part of the latent sets the style of the whole logo, and each column,
+about a letter wide, has a part of its own. All columns share their weights, so it can't settle on one favourite word.
+The discriminator judges patches by frozen ImageNet features: a thousand logos are few, but they hold ten thousand
+letters.
 """
 
 import math
@@ -19,8 +20,8 @@ from logoscope.generator.config import NetworkConfig
 from logoscope.generator.parts import Discriminator, Generator, with_batch_spread
 
 _CELL = 16  # pixels
-_CELL_LATENTS = 8
-_LAYOUT_CHANNELS = 40
+_COLUMN_LATENTS = 16
+_LAYOUT_CHANNELS = 64
 _BACKBONE = "resnet18.tv_in1k"
 
 
@@ -51,16 +52,17 @@ class _Layer(nn.Module):
 class LiteGenerator(Generator):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        self.grid = config.height // _CELL, config.size // _CELL
+        self.rows, self.columns = config.height // _CELL, config.size // _CELL
         self.shared_size, wide = config.latent_size, config.channels
-        self.latent_size = config.latent_size + _CELL_LATENTS * math.prod(self.grid)
+        self.latent_size = config.latent_size + _COLUMN_LATENTS * self.columns
         self.mapping = nn.Linear(config.latent_size, wide)
         self.aspect = nn.Linear(1, wide, bias=False)
-        self.layout = nn.Linear(wide, _LAYOUT_CHANNELS * math.prod(self.grid))
-        nn.init.normal_(self.layout.weight, std=1.5 / math.sqrt(wide))
+        self.letters = nn.Linear(_COLUMN_LATENTS, self.rows * _LAYOUT_CHANNELS, bias=False)
+        self.lines = nn.Linear(wide, self.rows * _LAYOUT_CHANNELS)
+        nn.init.normal_(self.letters.weight, std=1 / math.sqrt(_COLUMN_LATENTS))
         self.layers = nn.ModuleList(
             [
-                _Layer(_LAYOUT_CHANNELS + _CELL_LATENTS, wide, wide),
+                _Layer(_LAYOUT_CHANNELS, wide, wide),
                 _Layer(wide, wide, wide),
                 _Layer(wide, wide, wide, upsample=True),
                 _Layer(wide, wide, wide),
@@ -76,10 +78,11 @@ class LiteGenerator(Generator):
         self.draw.bias = nn.Parameter(torch.full((16,), -0.5))
 
     def forward(self, latents: Tensor, aspects: Tensor, truncation: Tensor | float = 1.0) -> Tensor:
-        shared, cells = latents[:, : self.shared_size], latents[:, self.shared_size :]
+        shared, columns = latents[:, : self.shared_size], latents[:, self.shared_size :]
         styles = functional.leaky_relu(self.mapping(shared * truncation) + self.aspect(_condition(aspects)), 0.2)
-        layout = self.layout(styles).view(-1, *self.grid, _LAYOUT_CHANNELS)
-        maps = torch.cat([layout, cells.reshape(-1, *self.grid, _CELL_LATENTS).to(layout.dtype)], 3).permute(0, 3, 1, 2)
+        layout = self.letters(columns.reshape(-1, self.columns, _COLUMN_LATENTS)) + self.lines(styles)[:, None]
+        maps = layout.view(-1, self.columns, self.rows, _LAYOUT_CHANNELS).transpose(1, 2).contiguous()
+        maps = functional.leaky_relu(maps, 0.2).permute(0, 3, 1, 2)
         for layer in self.layers:
             maps = layer(maps, styles)
         return functional.pixel_shuffle(self.draw(maps), 4).float().tanh()

@@ -1,7 +1,8 @@
 """Training logos, of any size and on any ground, cropped to the logo."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from logoscope.core.arrays import Boxes, Pixels
 from logoscope.core.boxes import as_boxes, mask_box
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.parallel import ordered_map
+from logoscope.datasets.read import has_labels, read_labels
 from logoscope.generator.card import Colour, Look
 from logoscope.generator.ink import centred, coverage, fitted, ink_colour
 from logoscope.media.artwork import is_transparent, read_artwork
@@ -67,49 +69,41 @@ def crop_logo(name: str, pixels: Pixels) -> Logo | None:
     return Logo(name, resize(rgb, *kept), resize(mask, *kept), look)
 
 
-def _read(file: Path, name: str, box: Boxes | None) -> Logo:
-    if box is None:
-        pixels = read_artwork(file)
-    else:
-        left, top, right, bottom = box.tolist()
-        rim = 2 + 0.04 * max(right - left, bottom - top)
-        rows, columns = (slice(max(0, int(low - rim)), int(high + rim)) for low, high in ((top, bottom), (left, right)))
-        pixels = np.ascontiguousarray(read_photo(file).pixels[rows, columns])
-    if not pixels.size or (logo := crop_logo(name, pixels)) is None:
-        raise UnreadableFileError(file, "nothing in it stands out from the ground")
-    return logo
+def _around(pixels: Pixels, box: Boxes) -> Pixels:
+    """With a rim that shows the ground."""
+    left, top, right, bottom = box.tolist()
+    rim = 2 + 0.04 * max(right - left, bottom - top)
+    return pixels[max(0, int(top - rim)) : int(bottom + rim), max(0, int(left - rim)) : int(right + rim)].copy()
 
 
-def picture_files(folder: Path) -> list[Path]:
-    """The artwork and photos under a folder, in a stable order."""
-    if folder.is_file():
-        raise LogoscopeError(f"{folder} is one file; give a folder of logos")
-    return [file for files in logo_files(folder).values() for file in files]
+def _read(folder: Path, source: tuple[Path, Boxes | None]) -> list[Logo] | UnreadableFileError:
+    file, boxes = source
+    try:
+        pixels = read_artwork(file) if boxes is None else read_photo(file).pixels
+    except UnreadableFileError as error:
+        return error
+    name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else file.name
+    parts = [pixels] if boxes is None else [_around(pixels, box) for box in boxes]
+    logos = [logo for part in parts if part.size and (logo := crop_logo(name, part))]
+    return logos or UnreadableFileError(file, "nothing in it stands out from the ground")
 
 
-def read_logos(
-    folder: Path,
-    boxes: Mapping[Path, Boxes] | None = None,
-    skipped: Callable[[UnreadableFileError], None] | None = None,
-) -> list[Logo]:
-    """The logos under a folder, one a file. `boxes` holds the box to crop to, for some resolved paths.
+def _sources(folder: Path) -> list[tuple[Path, Boxes | None]]:
+    if has_labels(folder):
+        samples = read_labels(folder).samples
+        return [(sample.path, sample.boxes[~sample.crowd]) for sample in samples if not sample.crowd.all()]
+    return [(file, None) for files in logo_files(folder).values() for file in files]
+
+
+def read_logos(folder: Path, skipped: Callable[[UnreadableFileError], None] | None = None) -> list[Logo]:
+    """The logos under a folder: one in each file or, in a labelled set, one in each box.
 
     An unreadable file is passed to `skipped` and left out; without `skipped`, it raises.
     """
-
-    def read(file: Path) -> Logo | UnreadableFileError:
-        try:
-            return _read(file, file.relative_to(folder).as_posix(), (boxes or {}).get(file.resolve()))
-        except UnreadableFileError as error:
-            return error
-
-    files = picture_files(folder)
-    if boxes is not None and not any(file.resolve() in boxes for file in files):
-        raise LogoscopeError(f"none of the boxes is for a file under {folder}")
     logos = []
-    for outcome in ordered_map(read, files):
-        if isinstance(outcome, Logo):
-            logos.append(outcome)
+    for outcome in ordered_map(partial(_read, folder), _sources(folder)):
+        if isinstance(outcome, list):
+            logos += outcome
         elif skipped:
             skipped(outcome)
         else:

@@ -1,5 +1,7 @@
 """Both networks of a config, and the generator as it is exported."""
 
+from collections.abc import Callable
+
 from torch import Tensor, nn
 
 from logoscope.generator.config import NetworkConfig
@@ -11,17 +13,22 @@ from logoscope.generator.sampling import CODE_HEAD
 from logoscope.generator.stylegan2 import StyleGenerator, style_discriminator
 
 
-def make_networks(config: NetworkConfig, pretrained: bool = False) -> tuple[Generator, Discriminator]:
+def make_generator(config: NetworkConfig) -> Generator:
+    makers: dict[str, Callable[[NetworkConfig], Generator]] = {
+        "lite": LiteGenerator,
+        "dcgan": dcgan_generator,
+        "sagan": sagan_generator,
+        "stylegan2": StyleGenerator,
+    }
+    return makers[config.architecture](config)
+
+
+def make_discriminator(config: NetworkConfig, pretrained: bool = False) -> Discriminator:
     """`pretrained` loads ImageNet weights, which may be a download, into the frozen part of `lite`."""
-    match config.architecture:
-        case "lite":
-            return LiteGenerator(config), LiteDiscriminator(config, pretrained)
-        case "dcgan":
-            return dcgan_generator(config), dcgan_discriminator(config)
-        case "sagan":
-            return sagan_generator(config), sagan_discriminator(config)
-        case "stylegan2":
-            return StyleGenerator(config), style_discriminator(config)
+    if config.architecture == "lite":
+        return LiteDiscriminator(config, pretrained)
+    makers = {"dcgan": dcgan_discriminator, "sagan": sagan_discriminator, "stylegan2": style_discriminator}
+    return makers[config.architecture](config)
 
 
 class CodedGenerator(nn.Module):

@@ -8,8 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from accelerate import Accelerator
-from torch import Tensor
-from torch.nn import functional
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.generator.card import CARD, ONNX, TRAINABLE, GeneratorCard, detector_digest
@@ -20,26 +18,17 @@ from logoscope.generator.style import StyleLoss
 from logoscope.media.drawing import contact_sheet, write_picture
 from logoscope.training.detector_weights import TrainedDetector
 from logoscope.training.gan_data import logo_batch, logo_batches, logos_digest
-from logoscope.training.gan_objectives import Contest
+from logoscope.training.gan_objectives import Contest, variety
 from logoscope.training.gan_weights import GanState
 from logoscope.training.loop import CHECKPOINT, LOG, Budget, Status, Task, fit, make_accelerator, warm_hold_decay
 
 SHEETS = "sheets"
-COLLAPSED = 0.3  # variety, as a share of the training logos'
+COLLAPSED = 0.4  # variety, as a share of the training logos'
 
 _INK_SAMPLE_SIZE = 256
 _SHEET_COUNT = 32
-_NORM_BATCHES = 8
-
-
-def variety(fake: Tensor, real: Tensor) -> float:
-    """How far a fake is from the nearest other fake, over the same for as many real pictures."""
-
-    def spacing(pictures: Tensor) -> float:
-        distances = torch.cdist(*[functional.avg_pool2d(pictures, 4).flatten(1)] * 2)
-        return float(distances.fill_diagonal_(torch.inf).amin(1).mean())
-
-    return spacing(fake) / max(spacing(real), 1e-3)
+_NORM_BATCHES = 16
+_log = logging.getLogger(__name__)
 
 
 def _new_state(config: GanConfig, start: Path | None, resumed: bool) -> GanState:
@@ -74,7 +63,7 @@ def _publish(
     real = logo_batch([logos[index] for index in rng.permutation(len(logos))[:_SHEET_COUNT]], config.network)
     latents = torch.tensor(rng.standard_normal((len(real.aspects), generator.latent_size)), dtype=torch.float32)
     with torch.no_grad():
-        score = variety(generator(latents, real.aspects), real.pictures)
+        score = float(variety(generator(latents, real.aspects), real.pictures))
     if score < COLLAPSED:
         warn(
             f"at step {status.step:,} the samples are nearly alike ({score:.0%} of your logos' variety). Unless it has"
@@ -92,7 +81,7 @@ def train_generator(
     detector: Path | None = None,
     seed: int = 0,
     report: Callable[[Status], None] | None = None,
-    warn: Callable[[str], None] = logging.getLogger(__name__).warning,
+    warn: Callable[[str], None] = _log.warning,
     accelerator: Accelerator | None = None,
 ) -> Status:
     """Train, or go on from the checkpoint in `out`. From the first checkpoint on, `LogoGenerator(out)` samples it.

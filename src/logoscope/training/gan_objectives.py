@@ -17,6 +17,7 @@ from logoscope.training.gan_data import LogoBatch
 from logoscope.training.loop import Phase
 
 PENALTY_EVERY = 16  # steps; StyleGAN2's regularisers are costly and need not run more often
+_ENOUGH_VARIETY = 0.9
 
 Losses = dict[str, Tensor]
 
@@ -33,6 +34,17 @@ def discriminator_loss(kind: str, real_logits: Sequence[Tensor], fake_logits: Se
 
 def generator_loss(kind: str, fake_logits: Sequence[Tensor]) -> Tensor:
     return _mean(-logits if kind == "hinge" else functional.softplus(-logits) for logits in fake_logits)
+
+
+def variety(fake: Tensor, real: Tensor) -> Tensor:
+    """How far a fake is from the nearest other fake, over the same for as many real pictures."""
+
+    def spacing(pictures: Tensor) -> Tensor:
+        thumbnails = functional.avg_pool2d(pictures, 4).flatten(1)
+        squares = (thumbnails[:, None] - thumbnails).square().mean(2)
+        return (squares.fill_diagonal_(torch.inf).amin(1) + 1e-10).sqrt().mean()
+
+    return spacing(fake) / spacing(real).clamp(min=0.01)
 
 
 def _trainable(network: nn.Module) -> nn.ParameterList:
@@ -110,6 +122,9 @@ class Contest:
         with _frozen(self.discriminator):
             logits = self.discriminator(self._fake_features, batch.aspects)
         losses = {"generator": generator_loss(self.config.loss, logits)}
+        if self.config.variety_weight:
+            shortfall = (_ENOUGH_VARIETY - variety(self._fake, batch.pictures)).relu()
+            losses["sameness"] = shortfall * self.config.variety_weight
         if self.style:
             losses |= self.style.to(self._fake.device)(batch.pictures, self._fake, batch.boxes_xyxy)
         if self._penalties_due and self.config.path_penalty and isinstance(self.generator, StyleGenerator):

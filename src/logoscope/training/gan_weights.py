@@ -6,11 +6,12 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.generator.card import ONNX, TRAINABLE, GeneratorCard
 from logoscope.generator.config import GanConfig
-from logoscope.generator.networks import CodedGenerator, make_networks
+from logoscope.generator.networks import CodedGenerator, make_discriminator, make_generator
 from logoscope.generator.parts import Generator
 from logoscope.generator.sampling import CODE_HEAD
 from logoscope.training.checkpoint import load_tensors, save_tensors, section
@@ -25,7 +26,8 @@ class GanState(nn.Module):
     def __init__(self, config: GanConfig, pretrained: bool = False) -> None:
         super().__init__()
         self.config = config
-        self.generator, self.discriminator = make_networks(config.network, pretrained)
+        self.generator = make_generator(config.network)
+        self.discriminator = make_discriminator(config.network, pretrained)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.generator).requires_grad_(False) if config.average_pictures else None
 
@@ -41,7 +43,8 @@ class GanState(nn.Module):
     @torch.no_grad()
     def finished_generator(self, aspect_batches: Iterable[Tensor]) -> Generator:
         """A copy on the CPU, to sample from. Its norms are measured anew: averaged weights have other statistics."""
-        generator = copy.deepcopy(self.average or self.generator).cpu().train()
+        generator = make_generator(self.config.network)  # A deep copy would share its spectral norms' classes.
+        generator.load_state_dict((self.average or self.generator).state_dict())
         if norms := [module for module in generator.modules() if isinstance(module, nn.BatchNorm2d)]:
             for norm in norms:
                 norm.reset_running_stats()
@@ -52,9 +55,11 @@ class GanState(nn.Module):
         return generator.eval()
 
     def publish(self, generator: Generator, card: GeneratorCard, out: Path) -> None:
-        """Write what sampling needs, and what another training starts from."""
+        """Write what sampling needs, and what another training starts from. `generator` is a finished one."""
         tensors = nn.ModuleDict({"generator": generator, "discriminator": self.discriminator}).state_dict()
         save_tensors(out / TRAINABLE, tensors, {"gan": self.config.network.model_dump()}, half=True)
+        for layer in list(filter(parametrize.is_parametrized, generator.modules())):  # Spectral norms don't export.
+            parametrize.remove_parametrizations(layer, "weight")
         code = torch.ones(1, CODE_HEAD + generator.latent_size)
         export_onnx(CodedGenerator(generator), {"code": code}, ["picture"], {}, out / ONNX)
         card.save(out)
