@@ -1,6 +1,7 @@
 """`train`, `export`, `visualize` and `label`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -8,11 +9,14 @@ import typer
 from typer import Argument, Option
 
 from logoscope.cli import console
+from logoscope.cli.data import SkipBroken, print_notes
 from logoscope.cli.training_progress import training_progress
 from logoscope.core.detections import DEFAULT_MIN_SCORE
 from logoscope.core.errors import LogoscopeError
+from logoscope.synthesis.settings import PresetName
 
 if TYPE_CHECKING:
+    from logoscope.datasets.labelled import LabelledSet
     from logoscope.training.detector import Outcome
     from logoscope.training.detector_export import Export
 
@@ -25,8 +29,34 @@ def _switch(text: str, **limits: Any) -> Any:
     return Option(help=text, rich_help_panel="Changes to the preset", show_default=False, **limits)
 
 
+def _artwork(text: str) -> Any:
+    return Option(help=text, rich_help_panel="When DATA is logo files", show_default=False)
+
+
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _read(labels: Path, skip_broken: bool) -> "LabelledSet":
+    from logoscope.datasets.read import read_labels
+
+    labelled = read_labels(labels, skip_broken=skip_broken)
+    print_notes(labelled.notes)
+    return labelled
+
+
+def _is_artwork(data: Path, asked: bool) -> bool:
+    """Only where an option says so: photos whose labels are missing must not be taken for a logo each."""
+    from logoscope.datasets.read import has_labels
+
+    if asked and has_labels(data):
+        raise LogoscopeError(f"{data} holds labels; --backgrounds, --real and --synthesis are for logo files")
+    if not asked and not has_labels(data):
+        raise LogoscopeError(
+            f"{data} holds no labels in COCO, VOC, YOLO or LogoDet-3K layout. "
+            "If it is logo artwork, add --backgrounds DIR, or --synthesis real for drawn grounds"
+        )
+    return asked
 
 
 def _print_export(export: "Export") -> None:
@@ -50,15 +80,19 @@ def _print_outcome(outcome: "Outcome") -> None:
 
 @app.command()
 def train(
-    data: Annotated[Path, Argument(help="A COCO file, or a folder in COCO, VOC, YOLO or LogoDet-3K layout.")],
+    data: Annotated[Path, Argument(help="Labels in COCO, VOC, YOLO or LogoDet-3K layout; or logo files alone.")],
     out: Annotated[Path, Option(help="The folder for the model. A run that is there already goes on.")],
     minutes: Annotated[float | None, Option(help="The time to train, in all. `lite` takes 15 by default.")] = None,
     steps: Annotated[int | None, Option(help="The number of updates, in all.")] = None,
     preset: Annotated[Literal["lite", "paper"], Option(help="`paper` is for GPUs.")] = "lite",
     validation: Annotated[float, Option(help="The share of photos to hold out, if the set has no own.")] = 0.1,
     seed: Annotated[int, Option(min=0)] = 0,
-    skip_broken: Annotated[bool, Option("--skip-broken", help="Leave out photos whose labels are broken.")] = False,
+    skip_broken: SkipBroken = False,
     cpu: Annotated[bool, Option("--cpu", help="Don't use a GPU.")] = False,
+    backgrounds: Annotated[Path | None, _artwork("Photos to put the logos on.")] = None,
+    real: Annotated[Path | None, _artwork("Labelled photos, for the last part of the training.")] = None,
+    synthesis: Annotated[PresetName | None, _artwork("The preset of `synth`; `real` by default.")] = None,
+    examples: Annotated[Path | None, _artwork("For `--synthesis paper`: a sub-folder of photos a brand.")] = None,
     start: Annotated[Path | None, _switch("A trained model to start from.")] = None,
     size: Annotated[int | None, _switch("The longer side of photos as the model sees them.", min=32, max=8192)] = None,
     batch_size: Annotated[int | None, _switch("Pictures in a step, for each process.", min=1)] = None,
@@ -72,7 +106,6 @@ def train(
     box_loss: Annotated[Literal["smooth_l1", "ciou"] | None, _switch("The RoI head's box loss.")] = None,
 ) -> None:
     """Train a detector, and export it so that `find` can use it."""
-    from logoscope.datasets.read import read_labels
     from logoscope.detector.framing import Framing
     from logoscope.training.detector import train_on_labels
     from logoscope.training.detector_presets import PRESETS, customised
@@ -83,11 +116,21 @@ def train(
     framing = size and Framing(long_side=size)
     chosen = replace(chosen, **_given(framing=framing, batch_size=batch_size, rate=rate, mirror=mirror))
     budget = None if steps is None and minutes is None else Budget(steps, minutes)
-    labelled = read_labels(data, skip_broken=skip_broken)
-    for note in labelled.notes:
-        console.err.print(f"note: {note}")
+    notes: list[str] = []
+    if _is_artwork(data, asked=bool(backgrounds or real or synthesis or examples)):
+        from logoscope.training.from_artwork import TRAINING_SCENES, train_on_artwork
+
+        scenes = replace(TRAINING_SCENES, **_given(preset=synthesis, examples=examples))
+        photos = _read(real, skip_broken) if real else None
+        run = partial(train_on_artwork, data, backgrounds, photos=photos, settings=scenes, note=notes.append)
+    else:
+        run = partial(train_on_labels, _read(data, skip_broken))
     with training_progress() as report:
-        outcome = train_on_labels(labelled, out, budget, chosen, validation, seed, report, True, make_accelerator(cpu))
+        accelerator = make_accelerator(cpu)
+        outcome = run(
+            out, budget, chosen, validation_share=validation, seed=seed, report=report, accelerator=accelerator
+        )
+    print_notes(notes)
     if outcome:
         _print_outcome(outcome)
 

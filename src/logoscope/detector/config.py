@@ -30,6 +30,7 @@ class DetectorConfig(BaseModel):
     roi_points: int = 1  # sampling points along each side of a RoI's bin
     roi_convs: int = 2  # 3×3 convolutions before the fully connected layers
     roi_widths: tuple[int, ...] = (256,)  # the fully connected layers
+    roi_norm: bool = True  # batch normalisation in the head; without it, half its units die in the first steps of AdamW
     roi_iou: float = 0.55  # a RoI with this overlap is positive
     roi_samples: int = 32  # RoIs that a training picture contributes
     roi_positive_share: float = 0.5
@@ -62,6 +63,7 @@ PAPER = DetectorConfig(
     roi_points=2,
     roi_convs=0,
     roi_widths=(1024, 1024),
+    roi_norm=False,
     roi_iou=0.6,
     roi_samples=256,
     roi_positive_share=0.25,

@@ -47,13 +47,14 @@ class RoiHead(nn.Module):
         channels, side = config.channels, config.roi_size
         for index in range(config.roi_convs):
             stride = 2 if index == config.roi_convs - 1 else 1
-            conv = nn.Conv2d(channels, 2 * config.channels, 3, stride, 1, bias=False)
+            conv = nn.Conv2d(channels, 2 * config.channels, 3, stride, 1, bias=not config.roi_norm)
             channels, side = conv.out_channels, -(-side // stride)
-            layers += [conv, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)]
+            layers += [conv, nn.BatchNorm2d(channels) if config.roi_norm else nn.Identity(), nn.ReLU(inplace=True)]
         layers.append(nn.Flatten())
         widths = (channels * side**2, *config.roi_widths)
         for inputs, outputs in pairwise(widths):
-            layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
+            norm = nn.BatchNorm1d(outputs) if config.roi_norm else nn.Identity()
+            layers += [nn.Linear(inputs, outputs, bias=not config.roi_norm), norm, nn.ReLU(inplace=True)]
         self.body = nn.Sequential(*layers)
         self.classify = nn.Linear(widths[-1], 1 + brand_count)
         self.regress = nn.Linear(widths[-1], 4)

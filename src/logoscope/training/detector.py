@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.labelled import LabelledSet
+from logoscope.datasets.learnt import LEARNT, record_learnt
 from logoscope.datasets.split import split_labels
 from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, WEIGHTS
 from logoscope.detector.framing import Framing
@@ -54,6 +55,7 @@ class Stage:
     share: float = 1  # of the budget, relative to the other stages'
     mosaics: bool | None = None  # None follows the preset; small scenes that are dense with logos need none
     name: str = ""  # says what the source holds; a run is only resumed with the same names
+    photos: LabelledSet | None = None  # the labelled photos behind the source, on which `eval` will not score the model
 
 
 @dataclass(frozen=True)
@@ -142,10 +144,17 @@ def _check(stages: Sequence[Stage], validation: LabelledSet | None, out: Path) -
     sets = [*(stage.source for stage in stages), *([validation] if validation else [])]
     if not stages or any(other.brands != sets[0].brands for other in sets):
         raise LogoscopeError("training needs stages and validation photos that list the same brands in the same order")
-    ours = (WEIGHTS, CARD, ONNX, ONNX_INT8, EXAMPLES, LOG, CURVES)
+    ours = (WEIGHTS, CARD, ONNX, ONNX_INT8, EXAMPLES, LEARNT, LOG, CURVES)
     if not (out / CHECKPOINT).exists() and (taken := [name for name in ours if (out / name).exists()]):
         raise LogoscopeError(f"{out} holds {taken[0]} but no checkpoint to go on from; choose a new folder")
     out.mkdir(parents=True, exist_ok=True)
+
+
+def _record_data(stages: Sequence[Stage], out: Path) -> None:
+    save_examples(stages[-1].source, out)
+    photos = tuple(sample for stage in stages if stage.photos for sample in stage.photos.samples)
+    if photos and not (out / LEARNT).exists():
+        record_learnt(LabelledSet(stages[0].source.brands, photos), out)
 
 
 def train_detector(
@@ -172,7 +181,7 @@ def train_detector(
     keeper = BestKeeper(TrainedDetector(state.average or state.network, framing), validation, out, accelerator)
 
     def at_checkpoint(status: Status) -> dict[str, float]:
-        save_examples(stages[-1].source, out)
+        _record_data(stages, out)
         return keeper.consider(status)
 
     phase, rate = _optimisation(state.network, preset, budget)
@@ -218,5 +227,5 @@ def train_on_labels(
     steps_in_epoch = math.ceil(len(train.samples) / preset.batch_size / accelerator.num_processes)
     budget = budget or Budget(preset.epochs and preset.epochs * steps_in_epoch, preset.minutes)
     framing = preset.framing or framing_for(train)
-    stage = Stage(PhotoSource(train, framing), name=digest(train))
+    stage = Stage(PhotoSource(train, framing), name=digest(train), photos=train)
     return train_detector([stage], framing, out, budget, preset, validation, seed, report, export, accelerator)

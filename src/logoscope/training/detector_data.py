@@ -15,7 +15,7 @@ from logoscope.media.photos import read_photo
 from logoscope.synthesis.chance import Rng
 
 _CACHE_BYTES = 1_500_000_000
-_SMALL_LOGO = 20  # pixels across; nine logos in ten should be at least this large when the detector sees them
+_SMALL_LOGO = 22  # pixels across; nine logos in ten should be at least this large when the detector sees them
 _LONG_SIDES = (384, 1536)
 _LONG_SIDE_STEP = 64
 

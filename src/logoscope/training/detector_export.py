@@ -1,5 +1,6 @@
 """A trained detector as ONNX files, in 32 and 8 bits, checked against PyTorch."""
 
+import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from logoscope.core.arrays import Pixels
 from logoscope.core.boxes import as_boxes, iou
 from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
+from logoscope.datasets.learnt import LEARNT
 from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, ModelCard
 from logoscope.detector.framing import Network, detect_fitted, stack_padded
 from logoscope.detector.network import Detector
@@ -105,8 +107,8 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         return [detect_fitted(network, brands, pixels) for pixels in pictures[1::2] or pictures]
 
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=out) as name:
-        scratch, example = Path(name), {"pictures": torch.from_numpy(stack_padded(pictures[:1]))}
+    with tempfile.TemporaryDirectory(prefix=".", dir=out) as temporary:
+        scratch, example = Path(temporary), {"pictures": torch.from_numpy(stack_padded(pictures[:1]))}
         axes = {"pictures": {1: "height", 2: "width"}, "boxes": {0: "count"}, "scores": {0: "count"}}
         export_onnx(_OnePicture(model.network), example, ["boxes", "scores"], axes, scratch / ONNX)
         calibration = ({"pictures": stack_padded([pixels])} for pixels in pictures[::2])
@@ -118,6 +120,9 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         precise = int8.within(0.05, 0.9)
         card = ModelCard(brands=brands, framing=model.framing, precision="int8" if precise else "float32")
         card.save(scratch)
+        if (folder / LEARNT).exists():
+            shutil.copyfile(folder / LEARNT, scratch / LEARNT)
+            (scratch / LEARNT).replace(out / LEARNT)
         for name in names:
             (scratch / name).replace(out / name)
     return Export(out, card, float32, int8)

@@ -20,7 +20,7 @@ _PANEL_INCHES = 4
 
 def _overlay(axes: Axes, heat: Tensor, stride: int, top: float) -> None:
     extent = (0, heat.shape[1] * stride, heat.shape[0] * stride, 0)
-    axes.imshow(heat, cmap="jet", alpha=0.55, vmin=min(float(heat.min()), top), vmax=top, extent=extent)
+    axes.imshow(heat.numpy(), cmap="jet", alpha=0.55, vmin=min(float(heat.min()), top), vmax=top, extent=extent)
 
 
 def _outline(axes: Axes, boxes_xyxy: Tensor, scores: Tensor) -> None:

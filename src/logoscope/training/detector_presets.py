@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -55,6 +55,17 @@ PAPER = Preset(
     epochs=12,
 )
 PRESETS = {"lite": LITE, "paper": PAPER}
+
+# The paper's ablation, as switches for `customised`: plain Faster R-CNN, and then one more of its three parts a row.
+ABLATION: dict[str, dict[str, Any]] = {
+    row: {"pyramid": pyramid, "anchors": anchors, "matching": "sampled", "box_loss": box_loss}
+    for row, pyramid, anchors, box_loss in (
+        ("plain", "fpn", "fixed", "smooth_l1"),
+        ("dsfp", "dsfp", "fixed", "smooth_l1"),
+        ("guided", "dsfp", "guided", "smooth_l1"),
+        ("ciou", "dsfp", "guided", "ciou"),
+    )
+}
 
 
 def customised(preset: Preset, start: Path | None = None, **switches: object) -> Preset:

@@ -38,8 +38,11 @@ class TrainedDetector:
         tensors, facts = load_tensors(_weights_file(path))
         if "detector" not in facts:
             raise UnreadableFileError(path, "it holds no detector that `logoscope train` made")
-        network = Detector(DetectorConfig(**facts["detector"]), facts["brands"])
-        network.load_state_dict(tensors)
+        try:
+            network = Detector(DetectorConfig(**facts["detector"]), facts["brands"])
+            network.load_state_dict(tensors)
+        except (ValueError, RuntimeError) as error:
+            raise UnreadableFileError(path, "its weights don't fit this version's detector") from error
         return cls(network.eval(), Framing(**facts["framing"]), facts["scores"])
 
     @torch.no_grad()
