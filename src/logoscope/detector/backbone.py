@@ -1,6 +1,6 @@
 """A pretrained network's feature maps."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import timm
 import torch
@@ -22,7 +22,7 @@ class Backbone(nn.Module):
         if not timm.models.is_model_in_modules(config.backbone, ["resnet"]):
             raise LogoscopeError(f"'{config.backbone}' is not one of timm's ResNets, such as resnet34.tv_in1k")
         stages = [1 + STAGE_STRIDES.index(stride) for stride in config.strides if stride in STAGE_STRIDES]
-        self.body: Any = timm.create_model(config.backbone, pretrained, features_only=True, out_indices=stages)
+        self.body = cast(Any, timm.create_model(config.backbone, pretrained, features_only=True, out_indices=stages))
         self.channels: list[int] = self.body.feature_info.channels()
         if config.last_stage_blocks:
             self.body.layer4 = self.body.layer4[: config.last_stage_blocks]

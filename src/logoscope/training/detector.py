@@ -125,7 +125,7 @@ def _new_network(preset: Preset, brands: Sequence[str], resumed: bool) -> Detect
         raise LogoscopeError(f"the ImageNet weights of {preset.config.backbone} can't be had: {error}") from error
     if isinstance(preset.start, Path) and not resumed:
         start_from(network, preset.start)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)
 
 
 def _facts(stages: Sequence[Stage], preset: Preset, framing: Framing, validation: LabelledSet | None) -> dict[str, Any]:
@@ -141,8 +141,8 @@ def _facts(stages: Sequence[Stage], preset: Preset, framing: Framing, validation
 
 
 def _check(stages: Sequence[Stage], validation: LabelledSet | None, out: Path) -> None:
-    sets = [*(stage.source for stage in stages), *([validation] if validation else [])]
-    if not stages or any(other.brands != sets[0].brands for other in sets):
+    brands = {stage.source.brands for stage in stages}
+    if len(brands) != 1 or (validation and validation.brands not in brands):
         raise LogoscopeError("training needs stages and validation photos that list the same brands in the same order")
     ours = (WEIGHTS, CARD, ONNX, ONNX_INT8, EXAMPLES, LEARNT, LOG, CURVES)
     if not (out / CHECKPOINT).exists() and (taken := [name for name in ours if (out / name).exists()]):

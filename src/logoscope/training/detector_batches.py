@@ -115,7 +115,7 @@ def _cut(view: _View, width: int, height: int, rng: Rng) -> Example:
 
 def _mosaic(views: Sequence[_View], side: int, rng: Rng) -> Example:
     """Four cuts that meet near the middle; the largest logo gets the largest."""
-    across, down = rng.integers(0.35 * side, 0.65 * side, 2).tolist()
+    across, down = (rng.uniform(0.35, 0.65, 2) * side).astype(int).tolist()
     tiles = [
         (x, y, w, h) for x, w in ((0, across), (across, side - across)) for y, h in ((0, down), (down, side - down))
     ]

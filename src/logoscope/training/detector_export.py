@@ -28,7 +28,8 @@ from logoscope.training.export import export_onnx, quantize
 
 _EXAMPLE_COUNT = 32  # Half calibrate the 8-bit file, and the other half check both files.
 _CONFIDENT = 0.3
-_FLOAT_LAYERS = ("guide", "refine", "offsets", "roi_head")  # cheap, and sensitive to rounding
+# These are cheap and sensitive to rounding, and OpenVINO can't compile a quantised layer that follows RoI Align.
+_FLOAT_LAYERS = ("guide", "refine", "offsets", "roi_head")
 
 
 @dataclass(frozen=True)

@@ -164,7 +164,7 @@ def fit(
         for group, base_rate in base_rates:
             group["lr"] = base_rate * task.rate(status.share)
         batch = send_to_device(next(batches), accelerator.device)
-        figures = {}
+        figures: dict[str, float] = {}
         for phase, objective in zip(task.phases, objectives, strict=True):
             figures |= _update(accelerator, phase, objective, batch, status.step + 1)
         for name, value in figures.items():
