@@ -34,6 +34,7 @@ COLUMNS = {
     "recall": "recall",
     "detection_rate": "detection rate",
     "mean_confidence": "mean confidence",
+    "best_confidence": "best confidence",
     "near_copies": "near copies",
 }
 

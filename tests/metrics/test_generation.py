@@ -59,5 +59,5 @@ def test_a_dropped_mode_lowers_recall_and_not_precision(monkeypatch):
 
 def test_missing_and_second_logos_count_against_the_detection_rate():
     found = [np.array(scores) for scores in ([0.9], [0.8, 0.8, 0.1], [0.4], [])]
-    assert detection_scores(found) == pytest.approx((2 / 5, 0.6))
-    assert detection_scores([np.array([])]) == (0, 0)
+    assert detection_scores(found) == pytest.approx((2 / 5, 0.6, 2.1 / 4))
+    assert detection_scores([np.array([])]) == (0, 0, 0)

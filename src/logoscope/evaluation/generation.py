@@ -41,6 +41,7 @@ class Scores:
     recall: float
     detection_rate: float
     mean_confidence: float
+    best_confidence: float
     near_copies: float  # a share of the samples
     samples: int
     real_logos: int
@@ -140,6 +141,7 @@ class Judge:
             recall=recall,
             detection_rate=found.rate,
             mean_confidence=found.mean_confidence,
+            best_confidence=found.best_confidence,
             near_copies=sum(match.likeness >= metrics.NEAR_COPY for match in matches) / count,
             samples=count,
             real_logos=len(self._logos),

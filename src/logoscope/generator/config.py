@@ -13,10 +13,10 @@ class StyleConfig(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    weight: float = Field(1, gt=0)
+    weight: float = Field(default=1, gt=0)
     positive_iou: float = 0.9
     detection_loss: bool = False
-    box_margin: float = Field(0, ge=0)  # pixels at the paper's 282 px, by which the real boxes grow
+    box_margin: float = Field(default=0, ge=0)  # pixels at the paper's 282 px, by which the real boxes grow
     backbone_loss: bool = False
 
 
@@ -67,9 +67,9 @@ class GanConfig(BaseModel):
 
     network: NetworkConfig
     loss: Literal["logistic", "hinge"] = "logistic"  # logistic is binary cross-entropy, non-saturating
-    batch_size: int = Field(16, ge=2, le=4096)
-    generator_rate: float = Field(2e-4, gt=0, le=1)
-    discriminator_rate: float = Field(2e-4, gt=0, le=1)
+    batch_size: int = Field(default=16, ge=2, le=4096)
+    generator_rate: float = Field(default=2e-4, gt=0, le=1)
+    discriminator_rate: float = Field(default=2e-4, gt=0, le=1)
     betas: tuple[float, float] = (0.5, 0.999)
     weight_decay: float = 0
     rate_decay: bool = False  # whether the rates fall towards the end of the budget

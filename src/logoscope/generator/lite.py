@@ -22,6 +22,8 @@ from logoscope.generator.parts import Discriminator, Generator, with_batch_sprea
 _CELL = 16  # pixels
 _COLUMN_LATENTS = 16
 _LAYOUT_CHANNELS = 64
+_STEEPNESS = 2
+_VERDICT_GAIN = 4  # Spectral norms alone leave the verdicts too flat to tell even poor fakes from real logos.
 _BACKBONE = "resnet18.tv_in1k"
 
 
@@ -74,8 +76,8 @@ class LiteGenerator(Generator):
         # Each position at a quarter of the size draws its own 4×4 pixels; maps at full size would be too slow.
         self.draw = nn.Conv2d(wide // 2, 16, 3, padding=1)
         with torch.no_grad():  # The 16 start alike, so that there is no chequerboard to unlearn.
-            self.draw.weight.copy_(self.draw.weight[:1].clone() * 2)
-        self.draw.bias = nn.Parameter(torch.full((16,), -0.5))
+            self.draw.weight.copy_(self.draw.weight[:1].clone())
+        self.draw.bias = nn.Parameter(torch.full((16,), -0.2))
 
     def forward(self, latents: Tensor, aspects: Tensor, truncation: Tensor | float = 1.0) -> Tensor:
         shared, columns = latents[:, : self.shared_size], latents[:, self.shared_size :]
@@ -85,7 +87,10 @@ class LiteGenerator(Generator):
         maps = functional.leaky_relu(maps, 0.2).permute(0, 3, 1, 2)
         for layer in self.layers:
             maps = layer(maps, styles)
-        return functional.pixel_shuffle(self.draw(maps), 4).float().tanh()
+        field = functional.pixel_shuffle(self.draw(maps), 4).float().contiguous()
+        # A smooth field that is cut steeply has clean outlines, without the seams between the blocks.
+        field = functional.avg_pool2d(functional.avg_pool2d(field, 2, 1, 1, count_include_pad=False), 2, 1)
+        return (field * _STEEPNESS).tanh()
 
 
 class _Stem(nn.Module):
@@ -166,4 +171,4 @@ class LiteDiscriminator(Discriminator):
         hidden = [head(maps) for head, maps in zip(self.heads, features, strict=True)]
         parts = [verdict(maps).flatten(2) for verdict, maps in zip(self.verdicts, hidden, strict=True)]
         parts.append(self.whole_verdict(self.whole(with_batch_spread(hidden[-1])))[:, :, None])
-        return [part[:, 0].float() + part[:, 1].float() * _condition(aspects) for part in parts]
+        return [(part[:, 0].float() + part[:, 1].float() * _condition(aspects)) * _VERDICT_GAIN for part in parts]

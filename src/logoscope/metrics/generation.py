@@ -21,19 +21,22 @@ def _blocks(features: Floats) -> Iterator[Floats]:
     return (features[start : start + _BLOCK] for start in range(0, len(features), _BLOCK))
 
 
+def _covariance_factor(features: Floats) -> Floats:
+    """A, with AᵀA the covariance, and no more rows than there are pictures or dimensions."""
+    centred = features - features.mean(axis=0, dtype=np.float64)
+    return np.asarray(np.linalg.qr(centred / np.sqrt(len(features) - 1), mode="r"))
+
+
 def frechet_distance(real: Floats, fake: Floats) -> float:
     """FID, where the features are Inception's.
 
     With covariances AᵀA and BᵀB, the trace of the root of their product is the sum of the singular values of ABᵀ.
     That is exact also with fewer pictures than dimensions, where the usual matrix root is unstable.
     """
-    means = [features.mean(axis=0, dtype=np.float64) for features in (real, fake)]
-    first, second = (
-        np.linalg.qr((features - mean) / np.sqrt(len(features) - 1), mode="r")
-        for features, mean in zip((real, fake), means, strict=True)
-    )
-    spreads = np.square(first).sum() + np.square(second).sum() - 2 * np.linalg.norm(first @ second.T, "nuc")
-    return max(0.0, float(np.square(means[0] - means[1]).sum() + spreads))
+    first, second = _covariance_factor(real), _covariance_factor(fake)
+    spreads = np.square(first).sum() + np.square(second).sum() - 2 * np.linalg.svdvals(first @ second.T).sum()
+    shift = real.mean(axis=0, dtype=np.float64) - fake.mean(axis=0, dtype=np.float64)
+    return max(0.0, float(shift @ shift + spreads))
 
 
 def kernel_distance(real: Floats, fake: Floats) -> float:
@@ -78,7 +81,8 @@ def precision_recall(real: Floats, fake: Floats) -> tuple[float, float]:
 
 class DetectionScores(NamedTuple):
     rate: float
-    mean_confidence: float
+    mean_confidence: float  # of all detections, as in the paper
+    best_confidence: float  # the mean of each picture's best
 
 
 def detection_scores(confidences: Sequence[Floats]) -> DetectionScores:
@@ -86,7 +90,8 @@ def detection_scores(confidences: Sequence[Floats]) -> DetectionScores:
     sure = np.array([np.count_nonzero(own > DETECTED) for own in confidences])
     everything = np.concatenate(confidences)
     rate = np.count_nonzero(sure) / sure.clip(1).sum()
-    return DetectionScores(float(rate), float(everything.mean()) if everything.size else 0.0)
+    best = np.mean([own.max(initial=0) for own in confidences])
+    return DetectionScores(float(rate), float(everything.mean()) if everything.size else 0.0, float(best))
 
 
 def shape_features(masks: Iterable[Pixels]) -> Floats:

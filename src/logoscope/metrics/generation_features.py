@@ -83,7 +83,7 @@ class FeatureNetworks:
 
     def _resized(self, pictures: list[Pixels], side: int) -> Tensor:
         resized = [Image.fromarray(pixels).resize((side, side), Image.Resampling.BICUBIC) for pixels in pictures]
-        return torch.from_numpy(np.stack(resized)).to(self._accelerator.device) / 255
+        return torch.from_numpy(np.array(resized)).to(self._accelerator.device) / 255
 
     @torch.no_grad()
     def _batch(self, pictures: list[Pixels]) -> list[Tensor]:

@@ -28,7 +28,7 @@ class GanState(nn.Module):
         self.config = config
         self.generator = make_generator(config.network)
         self.discriminator = make_discriminator(config.network, pretrained)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
         self.average = copy.deepcopy(self.generator).requires_grad_(False) if config.average_pictures else None
 
     @torch.no_grad()
