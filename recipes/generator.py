@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--minutes", type=float, nargs=2, default=(29, 6), help="for all the logos, and for the metal")
+    parser.add_argument("--minutes", type=float, nargs=2, default=(30, 4), help="for all the logos, and for the metal")
     options = parser.parse_args()
     bands, metal = options.out / "bands", options.out / "metal"
 
