@@ -71,6 +71,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def drop(page, zone, path):
+    script = "([text, name]) => { const d = new DataTransfer(); d.items.add(new File([text], name)); return d; }"
+    zone.dispatch_event("drop", {"dataTransfer": page.evaluate_handle(script, [path.read_text(), path.name])})
+
+
 def downloaded(page, control):
     with page.expect_download() as download:
         control.click()
@@ -83,7 +88,7 @@ def test_from_logo_to_report(browser, address, examples):
         expect(page.get_by_role("button", name="Search", exact=True)).to_be_disabled()
         page.set_input_files("[name=logos]", {"name": "bad.png", "mimeType": "image/png", "buffer": b"no"})
         expect(page.get_by_role("alert")).to_contain_text("bad.png: it is not a picture")
-        page.set_input_files("[name=logos]", examples / "logos" / "velquo.svg")
+        drop(page, page.locator(".drop").first, examples / "logos" / "velquo.svg")
         expect(page.locator(".logos li")).to_have_count(1)
 
         page.set_input_files("[name=crop]", photo)
@@ -94,13 +99,15 @@ def test_from_logo_to_report(browser, address, examples):
         page.keyboard.type("<i>cut\n")
         expect(page.get_by_alt_text("<i>cut")).to_have_js_property("naturalWidth", 135)
 
-        page.set_input_files("[name=inputs]", [photo, examples / "photos" / "cat.jpg"])
+        page.locator("[webkitdirectory]").last.set_input_files(examples / "photos")
         press(page, "Search")
         expect(page.locator(".badge")).to_have_text("Done")
-        expect(page.locator(".tile", has_text="wall.jpg")).to_contain_text("<i>cut")
+        page.get_by_label("Confidence").fill("0.05")
+        expect(page.locator(".tile", has_text="photos/coffee.jpg")).to_contain_text("velquo")
+        expect(page.locator(".chip", has_text="<i>cut")).to_be_visible()
         with page.expect_popup() as report:
             page.get_by_role("link", name="Open report").click()
-        expect(report.value.locator("body")).to_contain_text("wall.jpg")
+        expect(report.value.locator("body")).to_contain_text("coffee.jpg")
 
         press(page, "Delete")
         page.get_by_role("dialog").get_by_role("button", name="Delete").click()

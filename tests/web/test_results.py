@@ -63,7 +63,7 @@ def test_every_format_is_shown_as_a_jpeg(client, job):
         return image
 
     assert [picture(result, side=80).size for result in (0, 1)] == [(80, 60)] * 2
-    assert picture(0, hit=1, side=400).width == 400
+    assert picture(0, hit=1).size == (60, 40)
     assert [np.mean(picture(result)) for result in (4, 5, 6, 7)] == pytest.approx([0, 80, 160, 240], abs=5)
     assert client.refusal("GET", f"{job}/results/3/picture") == (422, "broken.jpg: the file does not exist")
     for missing in ("/results/8/picture", "/results/0/picture?hit=2", "/logo?brand=none"):

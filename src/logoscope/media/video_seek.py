@@ -3,6 +3,7 @@
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from pathlib import Path
+from typing import cast
 
 import av
 
@@ -48,7 +49,7 @@ def _read_on(path: Path, start: float | None, time: float) -> Frame | None:
 def _has_one_clock(path: Path, modified: int) -> bool:
     """A broadcast may reset its clock, and a seek would then land in the wrong part. `modified` keys the cache."""
     with _opened(path) as (container, stream):
-        if not container.format.flags & av.format.Flags.ts_discont.value:
+        if not container.format.flags & cast(int, av.format.Flags.ts_discont.value):
             return True
         ticks = (packet.dts for packet in container.demux(stream) if packet.dts is not None)
         try:

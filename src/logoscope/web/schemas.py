@@ -111,7 +111,12 @@ class ResultView(BaseModel):
             decision = decisions.on(result, found)
             verdict = decision.verdict if decision else None
             if found.score >= min_score or verdict == "accepted":
-                fields = {"score": found.score, "box": found.box, "track": found.track, "found_as": found.brand}
+                fields: dict[str, Any] = {
+                    "score": found.score,
+                    "box": found.box,
+                    "track": found.track,
+                    "found_as": found.brand,
+                }
                 hits.append(Hit(number=place, brand=(decision or found).brand, verdict=verdict, **fields))
         return cls(
             number=number,

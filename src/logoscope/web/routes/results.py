@@ -10,8 +10,7 @@ from logoscope.media.crops import shrink
 from logoscope.media.drawing import encode_picture
 from logoscope.review.decisions import Decisions
 from logoscope.review.learning import improve_gallery
-from logoscope.review.pictures import searched_picture
-from logoscope.search.video_thumbnails import close_up
+from logoscope.review.pictures import cut_box, searched_picture
 from logoscope.web.errors import ConflictError, NotFoundError, named
 from logoscope.web.galleries import GALLERY, reference_id
 from logoscope.web.index import Filter, ResultIndex, Show
@@ -104,17 +103,14 @@ async def get_picture(
     side: Annotated[int, Query(ge=32, le=4096)] = 1600,
     hit: Count | None = None,
 ) -> Response:
-    """The photo or frame as a JPEG, whatever its own format; with `hit`, a close-up of that hit."""
+    """The photo or frame as a JPEG, whatever its own format; with `hit`, only what is in that hit's box."""
 
     def draw() -> bytes:
         shown, run = index.result(result), decisions_of(index).run
+        left, top, right, bottom = box = (0, 0, shown.width, shown.height) if hit is None else _hit(shown, hit).box
+        needed = math.ceil(side * max(shown.width, shown.height, 1) / max(right - left, bottom - top, 1))
         with named(shown.source):
-            if hit is None:
-                return encode_picture(shrink(searched_picture(run, shown.source, shown.time, side).pixels, side))
-            found = _hit(shown, hit)
-            left, top, right, bottom = found.box
-            needed = math.ceil(side * max(shown.width, shown.height) / max(right - left, bottom - top, 1))
-            return close_up(searched_picture(run, shown.source, shown.time, needed), found, (side, side * 3 // 4))
+            return encode_picture(shrink(cut_box(searched_picture(run, shown.source, shown.time, needed), box), side))
 
     # Until a job is done, resuming it may number its results anew.
     headers = {"Cache-Control": "private, max-age=3600"} if here.jobs.get(job).state == "done" else {}

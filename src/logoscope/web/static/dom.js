@@ -87,7 +87,7 @@ export const confirmDeletion = (title, text) => ask(title, { text, action: "Dele
 
 export const heading = (title, text) => h("div.intro", {}, h("h1", {}, title), h("p.muted", {}, text));
 
-export const emptyState = (title, text) => h("div.empty", {}, h("strong", {}, title), h("p", {}, text));
+export const emptyState = (title, text, action) => h("div.empty", {}, h("strong", {}, title), h("p", {}, text), action);
 
 export const plural = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
 

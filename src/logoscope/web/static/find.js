@@ -21,15 +21,16 @@ export async function findPage(root, signal) {
   function refresh() {
     const line = (text, items, label) =>
       h("li", {}, h("span.grow.clipped", {}, text), button("×", () => remove(items), { kind: "icon", ariaLabel: label }));
-    const rest = waiting.slice(FILES_LISTED);
+    const listed = waiting.length > FILES_LISTED ? FILES_LISTED - 1 : FILES_LISTED;
+    const rest = waiting.slice(listed);
     fill(list,
-      waiting.slice(0, FILES_LISTED).map((item) => line(item.path, [item], `Remove ${item.path}`)),
+      waiting.slice(0, listed).map((item) => line(item.path, [item], `Remove ${item.path}`)),
       rest.length && line(`and ${plural(rest.length, "more file")}`, rest, "Remove the others"));
     const brands = gallery?.brands.length;
     go.disabled = !brands || !waiting.length;
     if (!brands) hint.textContent = "Add a logo to start.";
     else if (!waiting.length) hint.textContent = "Now add photos or a video.";
-    else hint.textContent = `${plural(brands, "brand")} in ${plural(waiting.length, "file")}`;
+    else hint.textContent = `${plural(brands, "brand")}, ${plural(waiting.length, "file")}`;
   }
 
   function remove(items) {
@@ -113,6 +114,6 @@ export async function findPage(root, signal) {
         h("h2.step", { "data-step": 2 }, "Where to look"),
         dropZone({ name: "inputs", title: "Drop photos or videos here", hint: "A few files, or whole folders.", onFiles: add }),
         problems, list)),
-    bar, h("div.row.end", {}, hint, go), history);
+    h("div.row.end.launch", {}, bar, hint, go), history);
   await showHistory();
 }

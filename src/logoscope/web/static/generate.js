@@ -34,7 +34,7 @@ export async function generatePage(root, signal, like) {
     point(false);
     const dialog = openDialog("sample", "A generated logo",
       h("div.row.apart", {},
-        h("label.row", {}, h("input", { type: "checkbox", onchange: ({ target }) => point(target.checked) }), "Download without the background"),
+        h("label.row", {}, h("input", { type: "checkbox", onchange: ({ target }) => point(target.checked) }), "Transparent download"),
         button("×", () => dialog.close(), { kind: "icon", ariaLabel: "Close" })),
       h("img", { src: sized(sample.png), alt: "" }),
       h("div.pair", {}, links),

@@ -8,6 +8,7 @@ import { timeline } from "./timeline.js";
 import { openViewer } from "./viewer.js";
 
 const PAGE_SIZE = 24;
+const LOWEST_SCORE = 0.05; // a search stores nothing fainter
 const MOST_CHIPS = 30;
 const TABS = { hits: "With logos", none: "No match", unreadable: "Unreadable" };
 const thresholds = new Map(); // by job, so that one outlasts a visit to another page
@@ -17,7 +18,7 @@ export function resultsPanel(job, signal, onSummary) {
   const [chips, tabs, moments, body, pager] = [h("div.row"), h("div.row.tabs"), h("div.stack"), h("div.stack"), h("div.row.centred")];
   const level = h("output", {}, percent(view.min_score));
   const slider = h("input", {
-    type: "range", min: 0.05, max: 0.99, step: 0.01, value: view.min_score,
+    type: "range", min: LOWEST_SCORE, max: 0.99, step: 0.01, value: view.min_score,
     oninput: () => (level.value = percent(slider.value)),
     onchange: () => change({ min_score: slider.valueAsNumber }),
   });
@@ -28,6 +29,7 @@ export function resultsPanel(job, signal, onSummary) {
   function change(changes) {
     Object.assign(view, { offset: 0 }, changes);
     thresholds.set(job.id, view.min_score);
+    [slider.value, level.value] = [view.min_score, percent(view.min_score)];
     return refresh();
   }
 
@@ -94,7 +96,8 @@ export function resultsPanel(job, signal, onSummary) {
     if (job.state !== "done") return emptyState("Nothing yet", "Results appear here as the search goes on.");
     if (view.show !== "hits") return emptyState("None", "No file is in this group.");
     return emptyState(`${view.brand ?? "No logo"} ${view.brand ? "wasn’t" : "was"} found at ${percent(view.min_score)} confidence`,
-      "Lower the confidence to see doubtful hits, or add another picture of the logo.");
+      "If it should be there, add another picture of the logo, such as a cut from one of your photos.",
+      view.min_score > LOWEST_SCORE && button("Show doubtful hits", () => change({ min_score: LOWEST_SCORE })));
   }
 
   function pages(total) {
