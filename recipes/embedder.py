@@ -1,36 +1,43 @@
-"""Trains the shipped embedder: python recipes/embedder.py DATA OUT"""
+"""Trains the shipped embedder: python recipes/embedder.py DATA OUT [--start WEIGHTS]. Run it again to resume.
 
-from collections.abc import Callable
+It first learns at a steady rate. Then the rate falls while it also learns to reject what the shipped finder mistakes
+for logos. `--start` skips the first stage.
+"""
 
-import numpy as np
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import corpus
 import torch
+from retrieval import retrieval
 
-from logoscope.media.crops import cut
-from logoscope.recognition.network import EmbedderNetwork
-from logoscope.training.corpus import Corpus, LabelledPhoto
+from logoscope.cli.training_progress import training_progress
+from logoscope.recognition.finder import shipped_finder
+from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
+from logoscope.training.embedder import embedder_task, load_embedder, save_embedder
+from logoscope.training.loop import Budget, fit, warm_hold_decay
+from logoscope.training.mining import mine_decoys
 
+STEADY_STEPS = 1800
 
-def retrieval(held_out: Corpus, width: int, height: int) -> Callable[[EmbedderNetwork], dict[str, float]]:
-    """Scores a network on real crops of held-out brands: each crop ranks the others, by mean average precision."""
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path)
+parser.add_argument("out", type=Path)
+parser.add_argument("--steps", type=int, default=2400, help="of the second stage")
+parser.add_argument("--start", type=Path, help="an embedder.safetensors to go on from")
+arguments = parser.parse_args()
 
-    def gather(photos: list[LabelledPhoto]) -> tuple[torch.Tensor, np.ndarray]:
-        crops = np.concatenate([cut(photo.pixels, photo.boxes, width, height) for photo in photos])
-        return torch.from_numpy(crops), np.array([brand for photo in photos for brand in photo.brands])
-
-    cars = {brand for photo in held_out.crops for brand in photo.brands}
-    sets = {
-        "clothes": gather([photo for photo in held_out.photos if cars.isdisjoint(photo.brands)]),
-        "cars": gather([photo for photo in held_out.photos if not cars.isdisjoint(photo.brands)]),
-        "emblems": gather(list(held_out.crops)),
-    }
-
-    def validate(network: EmbedderNetwork) -> dict[str, float]:
-        scores = {}
-        for name, (crops, brands) in sets.items():
-            embeddings = network(crops.to(next(network.parameters()).device))[0].cpu().numpy()
-            right = brands[np.argsort(-embeddings @ embeddings.T)[:, 1:]] == brands[:, None]
-            precision = right.cumsum(1) / np.arange(1, len(brands))
-            scores[name] = round(float(((precision * right).sum(1) / right.sum(1).clip(1)).mean()), 4)
-        return scores
-
-    return validate
+torch.manual_seed(0)
+training, held_out = corpus.load(arguments.data)
+network = load_embedder(arguments.start) if arguments.start else EmbedderNetwork(EmbedderConfig(), pretrained=True)
+size = network.config.crop_width, network.config.crop_height
+validate = retrieval(held_out, *size)
+with training_progress() as report:
+    if not arguments.start:
+        task = embedder_task(network, training, validate=validate)
+        steady = replace(task, rate=lambda share: warm_hold_decay(min(share, 0.1)))
+        fit(steady, Budget(STEADY_STEPS), arguments.out / "embedder-steady", report=report)
+    task = embedder_task(network, training, decoys=mine_decoys(shipped_finder(), training, size), validate=validate)
+    fit(task, Budget(arguments.steps), arguments.out / "embedder", seed=1, report=report)
+save_embedder(network, arguments.out / "embedder.safetensors")

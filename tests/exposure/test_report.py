@@ -11,6 +11,7 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.exposure import evidence, page
 from logoscope.exposure.report import write_report
 from logoscope.media.drawing import write_picture
+from logoscope.review.decisions import Decisions
 from logoscope.search.folder import DETECTIONS, Manifest, Run
 
 ACME = Detection("acme", 0.9, (0, 0, 20, 10))
@@ -86,6 +87,13 @@ def test_a_search_that_kept_everything_is_reported_at_the_usual_threshold(tmp_pa
 def test_given_results_replace_the_stored_ones(match):
     write_report(match, results=iter(frames([[Detection("zeta", 0.2, ZETA.box)]] * 4)))
     assert seconds(match) == {"zeta": 2, "acme": 0, "absent": 0}
+
+
+def test_review_decisions_count(match):
+    run = Run.open(match)
+    Decisions(run).accept(list(run.results())[-1], ZETA, brand="acme")
+    write_report(match, min_seconds=0)
+    assert seconds(match) == {"acme": 3.5, "zeta": 1, "absent": 0}
 
 
 def test_bare_detections_are_enough(tmp_path):

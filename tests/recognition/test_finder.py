@@ -12,8 +12,8 @@ from logoscope.recognition.finder import DETAIL, MAX_SIDE, look_sides, network_s
 def test_looks_cover_every_logo_size_at_a_bounded_cost(width, height):
     sides = look_sides(max(width, height), DETAIL)
     assert sides[0] <= MAX_SIDE
-    assert sides[-1] == 224
-    assert all(1 < larger / smaller < 4.6 for larger, smaller in pairwise(sides))
+    assert sides[-1] == 192
+    assert all(1 < larger / smaller < 5.1 for larger, smaller in pairwise(sides))
     assert all(length > 0 and length % 32 == 0 for side in sides for length in network_size(width, height, side))
 
 

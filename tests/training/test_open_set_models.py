@@ -96,7 +96,7 @@ def test_the_trainable_embedder_exports_to_the_shipped_one(corpus, examples, tmp
 
 
 def test_the_crowd_is_decoys_and_other_logos(corpus):
-    decoys = mine_decoys(shipped_finder(), corpus, (96, 64), made_up_grounds=6)
+    decoys = mine_decoys(shipped_finder(), corpus, (96, 64), scenes=6)
     crowd = gather_crowd(shipped_embedder(), corpus, decoys, size=4)
     np.testing.assert_allclose(np.linalg.norm(crowd, axis=1), np.ones(4), atol=1e-4)
 

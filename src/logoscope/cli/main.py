@@ -12,7 +12,7 @@ from logoscope.core.errors import LogoscopeError
 
 _EXTRAS = {
     **dict.fromkeys(("accelerate", "onnx", "onnxruntime", "timm", "torch", "torchvision"), "train"),
-    **dict.fromkeys(("fastapi", "starlette", "uvicorn"), "web"),
+    **dict.fromkeys(("fastapi", "platformdirs", "starlette", "uvicorn"), "web"),
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

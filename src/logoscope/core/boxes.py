@@ -15,6 +15,11 @@ def area(boxes: Boxes) -> Floats:
     return np.maximum(boxes[:, 2:] - boxes[:, :2], 0).prod(axis=1)
 
 
+def log_aspect(boxes: Boxes) -> Floats:
+    """The logarithm of width over height."""
+    return np.log((boxes[:, 2] - boxes[:, 0]) / (boxes[:, 3] - boxes[:, 1]))
+
+
 def clip(boxes: Boxes, width: float, height: float) -> Boxes:
     return np.clip(boxes, 0, np.array([width, height, width, height], boxes.dtype))
 

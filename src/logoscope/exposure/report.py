@@ -11,6 +11,7 @@ from logoscope.core.tables import write_csv
 from logoscope.exposure import page, sheets
 from logoscope.exposure.figures import BrandFigures, brand_figures
 from logoscope.exposure.findings import Findings, Settings, open_run, stored_results
+from logoscope.review.decisions import Decisions
 
 PAGE = "report.html"
 
@@ -43,16 +44,17 @@ def write_report(
 ) -> Report:
     """Writes `report.html` and CSV files into `out`, by default the run's `folder`, replacing an earlier report.
 
-    Without `min_score`, each result's `detections` count as they stand. `results` stand in for the stored ones.
-    `photos_in` is the folder that holds the photos now, if they have moved.
+    Without `min_score`, each result's `detections` count as they stand. Review decisions are applied, unless
+    `results` stand in for the stored ones. `photos_in` is the folder that holds the photos now, if they have moved.
     """
     run = open_run(Path(folder))
     findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))
+    reviewed = map(Decisions(run).apply, stored_results(run))
     out = Path(folder if out is None else out)
     earlier = _earlier_report(out)
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".report-", dir=out) as staging:  # A failure leaves the earlier report whole.
-        brands = _write(Path(staging), findings, stored_results(run) if results is None else results)
+        brands = _write(Path(staging), findings, reviewed if results is None else results)
         files = tuple(path.replace(out / path.name) for path in sorted(Path(staging).iterdir()))
     for stale in earlier.difference(files):
         stale.unlink(missing_ok=True)

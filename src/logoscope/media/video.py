@@ -78,7 +78,7 @@ class Frame:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+def opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         if not path.stat().st_size:
             raise UnreadableFileError(path, "the file is empty")
@@ -108,7 +108,7 @@ def _main_stream(path: Path, container: InputContainer) -> VideoStream:
 def video_seconds(path: Path) -> float | None:
     """The length that the file declares, or None where it declares none or can't be opened."""
     try:
-        with _opened(path) as (container, _):
+        with opened(path) as (container, _):
             return container.duration / av.time_base if container.duration else None
     except UnreadableFileError:
         return None
@@ -121,7 +121,7 @@ def read_frames(path: Path, fps: float | None = None) -> Iterator[Frame]:
     """
     if fps is not None and not 0 < fps < math.inf:
         raise LogoscopeError(f"frames per second must be a number above 0, not {fps}")
-    with _opened(path) as (container, stream):
+    with opened(path) as (container, stream):
         decoder = Decoder(container, stream, fps)
         sample: Frame | None = None
         for start, end, picture in decoder.pictures():

@@ -8,7 +8,7 @@ from typing import cast
 import av
 
 from logoscope.core.errors import UnreadableFileError
-from logoscope.media.video import Display, Frame, _opened
+from logoscope.media.video import Display, Frame, opened
 from logoscope.media.video_decoding import Decoder, clock
 
 _ROUNDING = 1e-3  # seconds; results store rounded times
@@ -31,7 +31,7 @@ def frame_at(path: Path, time: float) -> Frame:
 
 def _read_on(path: Path, start: float | None, time: float) -> Frame | None:
     """The first frame that lasts past `time`, reading from the key frame near `start`, or from the beginning."""
-    with _opened(path) as (container, stream):
+    with opened(path) as (container, stream):
         pictures = Decoder(container, stream, None).pictures()
         if start is not None:
             try:
@@ -48,7 +48,7 @@ def _read_on(path: Path, start: float | None, time: float) -> Frame | None:
 @lru_cache(maxsize=64)
 def _has_one_clock(path: Path, modified: int) -> bool:
     """A broadcast may reset its clock, and a seek would then land in the wrong part. `modified` keys the cache."""
-    with _opened(path) as (container, stream):
+    with opened(path) as (container, stream):
         if not container.format.flags & cast(int, av.format.Flags.ts_discont.value):
             return True
         ticks = (packet.dts for packet in container.demux(stream) if packet.dts is not None)

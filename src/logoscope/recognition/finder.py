@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Pixels
-from logoscope.core.boxes import clip, iou, suppress
+from logoscope.core.boxes import area, clip, iou, suppress
 from logoscope.media.crops import resize
 from logoscope.runtime.session import WEIGHTS, Session
 
 DETAIL = 512  # Pictures up to this size are searched as they are; larger ones at the geometric mean of the two.
 MAX_SIDE = 2048
-_OVERVIEW = 224  # The network learnt logos up to about this size, so one look takes in the whole picture at it.
-_WIDEST_STEP = 4.5
-_MIN_SCORE = 0.06
+_OVERVIEW = 192  # One look takes in the whole picture at this size, for the largest logos.
+_LARGEST = 150  # In the closer looks, boxes over this size are left to a wider one, which sees them whole.
+_WIDEST_STEP = 5
+_MIN_SCORE = 0.12
 _MIN_SIDE = 4
 _OVERLAP = 0.6
 _BOXES_AT_DETAIL = 32
@@ -36,6 +37,14 @@ def network_size(width: int, height: int, long_side: int) -> tuple[int, int]:
     return max(1, round(width * scale / step)) * step, max(1, round(height * scale / step)) * step
 
 
+def _merged(boxes: Boxes, scores: Floats, limit: int) -> tuple[Boxes, Floats]:
+    """The best boxes, each averaged with those that it suppresses, which places it better."""
+    overlaps = iou(boxes, boxes)
+    kept = suppress(overlaps > _OVERLAP, scores, limit)
+    votes = np.where(overlaps[kept] > _OVERLAP, overlaps[kept] * scores**2, 0)
+    return votes @ boxes / votes.sum(axis=1, keepdims=True), scores[kept]
+
+
 class Finder:
     def __init__(self, path: Path = WEIGHTS / "finder.onnx") -> None:
         self._session = Session(path)
@@ -51,14 +60,13 @@ class Finder:
             size = network_size(width, height, side)
             pixels = resize(pixels, *size)
             (boxes,), (scores,) = self._session.run(pixels[None])
-            likely = scores > _MIN_SCORE
+            likely = (scores > _MIN_SCORE) & ((area(boxes) < _LARGEST**2) | (side == _OVERVIEW))
             found.append((boxes[likely] * np.tile(np.float32([width / size[0], height / size[1]]), 2), scores[likely]))
         boxes, scores = (np.concatenate(column) for column in zip(*found, strict=True))
         boxes = clip(boxes, width, height)
         best = np.argsort(-scores, kind="stable")[: 8 * limit]
         best = best[(boxes[best, 2:] - boxes[best, :2]).min(axis=1) >= _MIN_SIDE]
-        best = best[suppress(iou(boxes[best], boxes[best]) > _OVERLAP, scores[best], limit)]
-        return boxes[best], scores[best]
+        return _merged(boxes[best], scores[best], limit)
 
 
 @cache

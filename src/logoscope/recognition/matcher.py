@@ -1,11 +1,12 @@
 """Which enrolled brand a box is most like, and the evidence for it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Indices, Pixels
-from logoscope.core.boxes import area
+from logoscope.core.boxes import area, log_aspect
 from logoscope.core.errors import LogoscopeError
 from logoscope.recognition.calibration import Evidence
 from logoscope.recognition.embedder import Embedder
@@ -33,11 +34,23 @@ class Candidates(NamedTuple):
     def describe(cls, pixels: Pixels, boxes: Boxes, finder_scores: Floats, embedder: Embedder) -> "Candidates":
         return cls(boxes, finder_scores, *embedder.embed(embedder.cut(pixels, boxes)))
 
+    @classmethod
+    def joined(cls, groups: Iterable["Candidates"]) -> "Candidates":
+        return cls(*map(np.concatenate, zip(*groups, strict=True)))
+
+    def only(self, index: int) -> "Candidates":
+        return Candidates(*(field[index : index + 1] for field in self))
+
 
 class Matches(NamedTuple):
     brands: Indices  # into the gallery's brands
     evidence: Evidence
     counter: Floats  # similarity to the brand's nearest counter-example, or -1
+
+    @classmethod
+    def joined(cls, groups: Iterable["Matches"]) -> "Matches":
+        brands, evidence, counter = (np.concatenate(field, axis=-1) for field in zip(*groups, strict=True))
+        return cls(brands, Evidence(*evidence), counter)
 
 
 def _crowding(products: Floats) -> Floats:
@@ -48,11 +61,13 @@ class Matcher:
     def __init__(self, gallery: Gallery, crowd: Floats) -> None:
         if not gallery.brands:
             raise LogoscopeError("the gallery holds no logo to look for")
+        self.embedder = gallery.embedder
         number = {brand: index for index, brand in enumerate(gallery.brands)}
         references = sorted((entry for entry in gallery.entries if not entry.counter), key=lambda entry: entry.brand)
         self._brand_of = np.array([number[entry.brand] for entry in references])
         self._first_of = np.searchsorted(self._brand_of, np.arange(len(number) + 1))
-        rows = np.concatenate([entry.embeddings for entry in references]).astype(np.float32)
+        rows = np.concatenate([entry.posed.embeddings for entry in references]).astype(np.float32)
+        self._log_aspects = np.concatenate([entry.posed.log_aspects for entry in references])
         self._references, self._crowd = DotProducts(rows), DotProducts(crowd)
         blocks = np.array_split(rows, len(rows) // 1024 + 1)
         self._crowding = np.concatenate([_crowding(self._crowd.run(block)[0]) for block in blocks])
@@ -60,7 +75,7 @@ class Matcher:
         self._counters: dict[int, list[Floats]] = {}
         for entry in gallery.entries:
             if entry.counter and entry.brand in number:
-                self._counters.setdefault(number[entry.brand], []).append(entry.embeddings[0].astype(np.float32))
+                self._counters.setdefault(number[entry.brand], []).append(entry.posed.embeddings[0].astype(np.float32))
 
     def match(self, candidates: Candidates) -> Matches:
         (products,) = self._references.run(candidates.embeddings)
@@ -70,6 +85,7 @@ class Matcher:
             nearest=products[np.arange(len(rows)), rows],
             consensus=np.array([self._consensus(*pair) for pair in zip(products, brands, strict=True)]),
             unusual_pose=_UNUSUAL[rows % len(POSES)],
+            stretch=np.abs(log_aspect(candidates.boxes) - self._log_aspects[rows]).clip(0.2, 1.5),
             reference_crowd=self._crowding[rows],
             box_crowd=_crowding(self._crowd.run(candidates.embeddings)[0]),
             wholeness=candidates.wholeness.clip(-6, 4),

@@ -1,12 +1,14 @@
 """The ways in which one logo file may appear in a photo: other colours, turned and mirrored."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Pixels
-from logoscope.core.boxes import as_boxes, mask_box
+from logoscope.core.boxes import as_boxes, log_aspect, mask_box
 from logoscope.media.artwork import cut_out
 from logoscope.media.crops import fit
 from logoscope.recognition.embedder import Embedder
@@ -24,6 +26,13 @@ _SIDE = 144
 _MARGIN = 0.02
 
 
+class Posed(NamedTuple):
+    """A reference in each of `POSES`."""
+
+    embeddings: Floats
+    log_aspects: Floats  # of its box
+
+
 def _posed(pixels: Pixels, angle: int, mirrored: bool, border: int) -> Pixels:
     """On a square canvas that holds the picture at any angle."""
     height, width = pixels.shape[:2]
@@ -38,43 +47,42 @@ def _box(mask: Pixels, margin: float) -> Boxes:
     return box + np.sqrt((box[:, 2:] - box[:, :2]).prod()) * margin * np.array([-1, -1, 1, 1])
 
 
-def _artwork_crops(mark: Mark, embedder: Embedder) -> Pixels:
-    """(poses, 3, ...): its own colours on a ground that shows them, light on dark, and dark on light."""
+def _artwork_views(mark: Mark, embedder: Embedder) -> Iterator[tuple[list[Pixels], Boxes]]:
+    """In each pose: its own colours on a ground that shows them, light on dark, and dark on light."""
     rgba, ink = fit(mark.premultiplied, _SIDE), fit(mark.ink, _SIDE)
-    light = mean_colour(rgba, rgba[..., 3] >= rgba[..., 3].max() // 2) @ LUMA > 170
-    clear = cv2.cvtColor(255 - rgba[..., 3], cv2.COLOR_GRAY2RGB)
-    own = rgba[..., :3].astype(np.int16) + (0 if light else clear)
-    layers = np.dstack([(own if light else 255 - own).clip(0, 255).astype(np.uint8), ink])  # Zero is the ground.
-    crops = []
+    alpha = np.ascontiguousarray(rgba[..., 3])
+    light = mean_colour(rgba, alpha >= alpha.max() // 2) @ LUMA > 170
+    # Turning fills the corners with zeros, so artwork for a white ground is turned in negative.
+    own = rgba[..., :3] if light else (alpha[..., None].astype(np.int16) - rgba[..., :3]).clip(0).astype(np.uint8)
+    layers = np.dstack([own, ink])
     for pose in POSES:
         posed = _posed(layers, *pose, cv2.BORDER_CONSTANT)
-        box = _box(_posed(np.ascontiguousarray(rgba[..., 3]), *pose, cv2.BORDER_CONSTANT), _MARGIN)
-        coloured = embedder.cut(posed[..., :3], box)[0]
-        plain = embedder.cut(cv2.cvtColor(posed[..., 3], cv2.COLOR_GRAY2RGB), box)[0]
-        crops.append([coloured if light else 255 - coloured, plain, 255 - plain])
-    return np.array(crops)
+        box = _box(_posed(alpha, *pose, cv2.BORDER_CONSTANT), _MARGIN)
+        (coloured,) = embedder.cut(posed[..., :3], box)
+        (plain,) = embedder.cut(cv2.cvtColor(posed[..., 3], cv2.COLOR_GRAY2RGB), box)
+        yield [coloured if light else 255 - coloured, plain, 255 - plain], box
 
 
-def _photo_crops(rgb: Pixels, embedder: Embedder) -> Pixels:
-    """(poses, 2, ...): as it is, and in negative. The logo's outline is unknown, so an ellipse stands in for it."""
+def _photo_views(rgb: Pixels, embedder: Embedder) -> Iterator[tuple[list[Pixels], Boxes]]:
+    """In each pose: as it is, and in negative. The logo's outline is unknown, so a rounded box stands in for it."""
     rgb = fit(rgb, _SIDE)
-    down, across = (np.linspace(-1, 1, side) for side in rgb.shape[:2])
+    down, across = (np.linspace(-1, 1, side + 2)[1:-1] for side in rgb.shape[:2])
     outline = (np.abs(down[:, None]) ** 2.5 + np.abs(across) ** 2.5 <= 1.05).astype(np.uint8) * 255
-    crops = []
     for pose in POSES:
         box = _box(_posed(outline, *pose, cv2.BORDER_CONSTANT), 0)
         (crop,) = embedder.cut(_posed(rgb, *pose, cv2.BORDER_REPLICATE), box)
-        crops.append([crop, 255 - crop])
-    return np.array(crops)
+        yield [crop, 255 - crop], box
 
 
-def embed_reference(rgba: Pixels, embedder: Embedder) -> Floats:
-    """A unit vector for each of `POSES`, from artwork or a crop of a photo."""
+def embed_reference(rgba: Pixels, embedder: Embedder) -> Posed:
+    """From artwork or a crop of a photo."""
     artwork = cut_out(rgba)
     if artwork is None:
-        crops = _photo_crops(np.ascontiguousarray(rgba[..., :3]), embedder)
+        views = _photo_views(np.ascontiguousarray(rgba[..., :3]), embedder)
     else:
-        crops = _artwork_crops(Mark.from_rgba(artwork), embedder)
-    embeddings, _ = embedder.embed(crops.reshape(-1, *crops.shape[2:]))
-    means = embeddings.reshape(*crops.shape[:2], -1).mean(axis=1)
-    return means / np.linalg.norm(means, axis=1, keepdims=True)
+        views = _artwork_views(Mark.from_rgba(artwork), embedder)
+    crops, boxes = zip(*views, strict=True)
+    embeddings, _ = embedder.embed(np.concatenate(crops))
+    means = embeddings.reshape(len(POSES), -1, embeddings.shape[1]).mean(axis=1)
+    means /= np.linalg.norm(means, axis=1, keepdims=True)
+    return Posed(means.astype(np.float16), log_aspect(np.concatenate(boxes)).astype(np.float16))

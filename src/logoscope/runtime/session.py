@@ -9,6 +9,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+import numpy as np
+
 from logoscope.core.arrays import Floats
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count
@@ -29,7 +31,11 @@ def openvino_core() -> Any:
                 importlib.import_module("openvino")
             finally:
                 del sys.modules[_CONVERTER]
-        return importlib.import_module("openvino").Core()
+        openvino = importlib.import_module("openvino")
+        # OpenVINO builds its table of NumPy types on first use, and two threads that get there together deadlock.
+        openvino.Type.f32.to_dtype()
+        openvino.Tensor(np.zeros(1, np.float32)).data.fill(0)
+        return openvino.Core()
 
 
 def _compile(model: Any) -> Any:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from logoscope.core.detections import Detection
 from logoscope.media.photos import Photo
 from logoscope.recognition.calibration import Calibration, probability
+from logoscope.recognition.closer_look import match_closely
 from logoscope.recognition.finder import DETAIL, Finder, shipped_finder
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.matcher import Candidates, Matcher
@@ -37,7 +38,8 @@ class GallerySpotter:
         boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._detail)
         if not len(boxes):
             return []
-        matches = self._matcher.match(Candidates.describe(photo.pixels, boxes, scores, self._embedder))
+        candidates = Candidates.describe(photo.pixels, boxes, scores, self._embedder)
+        boxes, matches = match_closely(photo.pixels, candidates, self._matcher, self._calibration)
         logits = match_logits(matches, self._calibration)
         kept = distinct(boxes, matches.brands, logits)
         height, width = photo.pixels.shape[:2]

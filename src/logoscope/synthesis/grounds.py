@@ -15,7 +15,7 @@ from logoscope.synthesis.paint import blur, flat, over, to_pixels
 _ACROSS = np.cos(np.linspace(0, math.pi, 32))  # From 1 to -1, closer together at the ends.
 
 
-def photo_cut(rng: Rng, photo: Pixels, height: int, width: int, zoom: tuple[float, float] = (0.65, 1.5)) -> Pixels:
+def photo_cut(rng: Rng, photo: Pixels, height: int, width: int, zoom: tuple[float, float] = (0.55, 1.4)) -> Pixels:
     """A random part of `photo`, enlarged by a factor within `zoom`, or by more where the photo is too small."""
     scale = max(log_uniform(rng, *zoom), height / photo.shape[0], width / photo.shape[1])
     rows, columns = max(1, int(height / scale)), max(1, int(width / scale))

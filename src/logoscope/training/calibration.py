@@ -8,6 +8,7 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Floats, Indices
 from logoscope.core.boxes import containment, iou
 from logoscope.recognition.calibration import Calibration, Evidence, probability
+from logoscope.recognition.closer_look import match_closely
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.matcher import Candidates, Matcher, Matches
 from logoscope.recognition.naming import distinct, match_logits
@@ -23,14 +24,21 @@ class Trial(NamedTuple):
     judged: Indices  # booleans: false for a box elsewhere in a photo of its brand, which is often an unlabelled logo
 
 
-def run_trials(gallery: Gallery, crowd: Floats, photos: Iterable[tuple[LabelledPhoto, Candidates]]) -> list[Trial]:
-    matcher, names, trials = Matcher(gallery, crowd), np.array(gallery.brands), []
+def similarity_alone(crowd: Floats) -> Calibration:
+    """Where fitting starts. Its logits are too low for any box to get a closer look."""
+    return Calibration(np.array([name == "nearest" for name in Evidence._fields], np.float32), np.array([-9.0]), crowd)
+
+
+def run_trials(
+    gallery: Gallery, calibration: Calibration, photos: Iterable[tuple[LabelledPhoto, Candidates]]
+) -> list[Trial]:
+    matcher, names, trials = Matcher(gallery, calibration.crowd), np.array(gallery.brands), []
     for photo, candidates in photos:
-        matches = matcher.match(candidates)
+        boxes, matches = match_closely(photo.pixels, candidates, matcher, calibration)
         same_brand = names[matches.brands][:, None] == np.array(photo.brands, str)
-        right = (same_brand & (iou(candidates.boxes, photo.boxes) >= 0.5)).any(axis=1)
-        near = (same_brand & (containment(candidates.boxes, photo.boxes) > 0.3)).any(axis=1)
-        trials.append(Trial(candidates.boxes, matches, right, near | ~same_brand.any(axis=1)))
+        right = (same_brand & (iou(boxes, photo.boxes) >= 0.5)).any(axis=1)
+        near = (same_brand & (containment(boxes, photo.boxes) > 0.3)).any(axis=1)
+        trials.append(Trial(boxes, matches, right, near | ~same_brand.any(axis=1)))
     return trials
 
 
@@ -56,16 +64,14 @@ def fit_logistic(features: Floats, right: Indices) -> tuple[Floats, Floats]:
     return coefficients[:-1].astype(np.float32), coefficients[-1:].astype(np.float32)
 
 
-def fit_calibration(trials: Sequence[Trial], crowd: Floats) -> Calibration:
-    """Which boxes are reported depends on the fit, so it starts from similarity alone and goes round a few times.
+def fit_calibration(trials: Sequence[Trial], calibration: Calibration) -> Calibration:
+    """Which boxes are reported depends on the fit, so it starts from an earlier one and goes round a few times.
 
     Only the best boxes are fitted. Among the rest, logos named rightly by luck would flatten the curve at the scores
     where people set thresholds.
     """
-    similarity_alone = np.array([name == "nearest" for name in Evidence._fields], np.float32)
-    calibration = Calibration(similarity_alone, np.zeros(1, np.float32), crowd)
     for _ in range(3):
         features, right = reported(trials, calibration)
         best = np.argsort(-features @ calibration.weights)[: 3 * right.sum()]
-        calibration = Calibration(*fit_logistic(features[best], right[best]), crowd)
+        calibration = Calibration(*fit_logistic(features[best], right[best]), calibration.crowd)
     return calibration

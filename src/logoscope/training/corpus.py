@@ -9,7 +9,7 @@ import numpy as np
 
 from logoscope.core.arrays import Boxes, Pixels
 from logoscope.synthesis import invent
-from logoscope.synthesis.chance import Rng, pick
+from logoscope.synthesis.chance import Rng
 from logoscope.synthesis.marks import Mark
 
 
@@ -36,12 +36,7 @@ def invented_marks(count: int, fonts: Sequence[Path | None], seed: int) -> list[
     """Makers of wordmarks, abstract symbols and lockups of the two."""
 
     def make(index: int) -> Mark:
-        rng = np.random.default_rng([seed, index])
-        kind = pick(rng, ("word", "word", "word", "symbol", "symbol", "symbol", "lockup"))
-        if kind == "word":
-            return invent.wordmark(rng, fonts)
-        emblem = Mark.from_mask(invent.symbol(rng))
-        return emblem if kind == "symbol" else invent.lockup(rng, emblem, invent.wordmark(rng, fonts))
+        return invent.any_logo(np.random.default_rng([seed, index]), fonts)
 
     return [partial(make, index) for index in range(count)]
 

@@ -1,7 +1,7 @@
 """Training the embedder contrastively."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import torch
@@ -62,7 +62,7 @@ def embedder_task(
     corpus: Corpus,
     rate: float = 8e-4,
     pairs: int = 72,
-    decoys: Sequence[Pixels] = (),
+    decoys: Pixels | tuple[()] = (),
     validate: Callable[[EmbedderNetwork], Mapping[str, float]] | None = None,
 ) -> Task:
     config = network.config

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from logoscope.core.arrays import Boxes, Pixels
-from logoscope.core.boxes import as_boxes
+from logoscope.core.boxes import as_boxes, log_aspect
 from logoscope.media.crops import cut, resize
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import Rng, log_uniform, pick
@@ -29,13 +29,26 @@ class PairBatch(NamedTuple):
 
 
 def _fragment(box: Boxes, rng: Rng) -> Boxes:
-    """A part of `box`, cut across its longer side, too small to count as a hit."""
-    part, axis = box.copy(), int(box[0, 3] - box[0, 1] > box[0, 2] - box[0, 0])
-    length = box[0, axis + 2] - box[0, axis]
-    kept = length * rng.uniform(0.2, 0.42)
-    part[0, axis] += rng.uniform(0, length - kept)
-    part[0, axis + 2] = part[0, axis] + kept
-    return part
+    """A part of `box` that is too small to count as a hit."""
+    size, share = box[0, 2:] - box[0, :2], rng.uniform(0.22, 0.52)
+    longer = np.array([size[0] >= size[1], size[0] < size[1]])
+    kept = size * share ** pick(rng, (longer, longer, longer, ~longer, np.full(2, 0.5)))
+    start = box[0, :2] + (size - kept) * rng.uniform(-0.5, 1.5, 2).clip(0, 1)
+    return as_boxes([*start, *(start + kept)])
+
+
+def _surroundings(box: Boxes, rng: Rng) -> Boxes:
+    """A box around `box` that is too large to count as a hit."""
+    size = box[0, 2:] - box[0, :2]
+    extra = size * (rng.uniform(2.3, 4) ** rng.dirichlet([1.5, 1.5]) - 1)
+    start = box[0, :2] - extra * rng.random(2)
+    return as_boxes([*start, *(start + size + extra)])
+
+
+def _reweighted(mark: Mark, rng: Rng) -> Mark:
+    """The mark in bolder strokes, as stitching and small print make them."""
+    side = max(2, round(float(np.sqrt(mark.ink.size)) * rng.uniform(0.015, 0.035)))
+    return Mark.from_mask(cv2.dilate(np.pad(mark.ink, side), np.ones((side, side), np.uint8)))
 
 
 def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
@@ -57,7 +70,7 @@ def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
 class PairSampler:
     """Draws batches in which marks meet the ones that the network last found most like them."""
 
-    def __init__(self, corpus: Corpus, crop_size: tuple[int, int], pairs: int, decoys: Sequence[Pixels] = ()) -> None:
+    def __init__(self, corpus: Corpus, crop_size: tuple[int, int], pairs: int, decoys: Pixels | tuple[()] = ()) -> None:
         """`decoys` are crops that a finder proposed and that show no logo."""
         self._corpus, self._size, self._pairs, self._decoys = corpus, crop_size, pairs, decoys
         by_brand = defaultdict(list)
@@ -79,10 +92,11 @@ class PairSampler:
                 for side in zip(*pairs, strict=True)
                 for pixels, box in side
             ]
-            for _ in range(max(1, self._pairs // 12)):
+            for _ in range(self._pairs // 6):
                 pixels, box = pick(rng, pairs)[0]
                 crops.append(cut(pixels, _fragment(box, rng), *self._size))
-            crops += [self._clutter(rng)[None] for _ in range(max(1, self._pairs // 4))]
+            crops += [self._too_wide(self._corpus.marks[index], rng) for index in indices[: self._pairs // 14]]
+            crops += [self._clutter(rng)[None] for _ in range(max(1, self._pairs // 3))]
             yield PairBatch(torch.from_numpy(np.concatenate(crops)), torch.tensor(indices + [-1] * real_count))
 
     def _look_alikes(self, rng: Rng, memory: Tensor, count: int) -> list[int]:
@@ -98,22 +112,25 @@ class PairSampler:
     def _synthetic_pair(self, mark: Mark, rng: Rng) -> list[tuple[Pixels, Boxes]]:
         if rng.random() < 0.15:  # A mirrored or turned mark is, in effect, one more logo.
             mark = Mark(np.ascontiguousarray(pick(rng, (np.fliplr, np.rot90))(mark.rgba)))
-        return [view(mark, self._corpus.backgrounds, rng) for _ in range(2)]
+        other = _reweighted(mark, rng) if rng.random() < 0.12 and mark.ink.max() > 128 else mark
+        return [view(version, self._corpus.backgrounds, rng) for version in (mark, other)]
+
+    def _too_wide(self, mark: Mark, rng: Rng) -> Pixels:
+        pixels, box = view(mark, self._corpus.backgrounds, rng, margin=1)
+        return cut(pixels, _surroundings(box, rng), *self._size)
 
     @staticmethod
     def _real_pair(examples: Sequence[tuple[Pixels, Boxes]], rng: Rng) -> list[tuple[Pixels, Boxes]]:
         """Two examples of a brand. A like shape makes it likely that both show the same one of its logos."""
-
-        def log_aspect(example: tuple[Pixels, Boxes]) -> float:
-            return float(np.diff(np.log(example[1][0, 2:] - example[1][0, :2]))[0])
-
         first, *others = (pick(rng, examples) for _ in range(6))
-        second = min(others, key=lambda other: abs(log_aspect(other) - log_aspect(first)))
+        second = min(others, key=lambda other: abs(log_aspect(other[1]) - log_aspect(first[1]))[0])
         return [_vary(*first, rng), _vary(*second, rng)]
 
     def _clutter(self, rng: Rng) -> Pixels:
-        if len(self._decoys) and rng.random() < 0.75:
-            decoy = np.rot90(pick(rng, self._decoys), pick(rng, (0, 0, 2)))[:, :: pick(rng, (1, -1))]
+        if len(self._decoys) and rng.random() < 0.85:
+            decoy = np.rot90(self._decoys[rng.integers(len(self._decoys))], pick(rng, (0, 0, 2)))[
+                :, :: pick(rng, (1, -1))
+            ]
             return np.ascontiguousarray(decoy[..., rng.permutation(3)] if rng.random() < 0.3 else decoy)
         height, width = (int(log_uniform(rng, 20, 110)) for _ in range(2))
         return resize(photograph(any_ground(rng, self._corpus.backgrounds, height, width, 0.8), rng), *self._size)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,19 +15,26 @@ from logoscope.media.crops import resize
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import Rng, log_uniform, pick
+from logoscope.synthesis.goods import goods_outline, goods_surface, studio
 from logoscope.synthesis.grounds import any_ground
 from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.paint import over
 from logoscope.synthesis.scene import Scene
 from logoscope.synthesis.warp import Pose
 from logoscope.training.corpus import Corpus, LabelledPhoto
 
-_REAL_SHARE = 0.17
 _MIN_PART = 11  # A part of a logo is labelled too when the square root of its area has this many pixels.
 
 
 class SceneBatch(NamedTuple):
     pictures: Tensor
     gt_xyxy: list[Tensor]
+
+
+def _shown(boxes: Boxes, side: int) -> Boxes:
+    """The boxes of which enough lies in the picture, clipped to it."""
+    clipped = clip(boxes, side, side)
+    return clipped[area(clipped) > 0.4 * area(boxes)]
 
 
 def _real_ground(photo: LabelledPhoto, ground: Floats, rng: Rng) -> Boxes:
@@ -43,9 +51,7 @@ def _real_ground(photo: LabelledPhoto, ground: Floats, rng: Rng) -> Boxes:
     (left, top), (right, bottom) = start - origin, stop - origin
     cut = pixels[start[1] : stop[1], start[0] : stop[0]]
     ground[top:bottom, left:right] = cut[..., rng.permutation(3)] if rng.random() < 0.3 else cut
-    boxes = as_boxes(photo.boxes * scale - np.tile(origin, 2))
-    shown = clip(boxes, side, side)
-    return shown[area(shown) > 0.4 * area(boxes)]
+    return _shown(as_boxes(photo.boxes * scale - np.tile(origin, 2)), side)
 
 
 class SceneSampler:
@@ -54,31 +60,86 @@ class SceneSampler:
         self._photos = [photo for photo in corpus.photos if len(photo.boxes)]
         rng = np.random.default_rng(0)
         self._small_print = [invent.small_print(rng, corpus.fonts) for _ in range(200)]
+        self._names = [invent.wordmark(rng, corpus.fonts) for _ in range(300)]
 
     def scene(self, rng: Rng) -> tuple[Pixels, Boxes]:
-        side, real = self._side, self._photos and rng.random() < _REAL_SHARE
-        ground = any_ground(rng, self._corpus.backgrounds, side, side, from_photo=0.68)
-        boxes = [_real_ground(pick(rng, self._photos), ground, rng) if real else as_boxes([])]
-        scene = Scene(ground, rng, taken=boxes[0])
-        scales = [log_uniform(rng, 13, 75) for _ in range(rng.integers(0, 4) if real else rng.integers(2, 9))]
-        if not real and rng.random() < 0.3:
-            scales.append(log_uniform(rng, 75, 0.85 * side))
-        for scale in sorted(scales, reverse=True):
-            boxes += self._add(scene, self._corpus.marks.draw(rng), scale)
-        if rng.random() < 0.2:
-            scene.add(pick(rng, self._small_print), rng.uniform(0.25, 0.7) * side, own_colours=0)
+        kinds = (
+            *[self._scattered] * 6,
+            *[self._goods] * 4,
+            *[self._poster] * 3,
+            *[self._real] * 3 * bool(self._photos),
+        )
+        picture, boxes = pick(rng, kinds)(rng)
+        return photograph(picture, rng), boxes
+
+    def _ground(self, rng: Rng) -> Floats:
+        return any_ground(rng, self._corpus.backgrounds, self._side, self._side, from_photo=0.68)
+
+    def _scattered(self, rng: Rng) -> tuple[Floats, Boxes]:
+        """Logos of all sizes, and things that are no logo."""
+        scene = Scene(self._ground(rng), rng)
+        large = [log_uniform(rng, 75, 0.7 * self._side)] * (rng.random() < 0.2)
+        boxes = self._add(scene, large + [log_uniform(rng, 13, 75) for _ in range(rng.integers(3, 10))])
+        if rng.random() < 0.3:
+            scene.add(pick(rng, self._small_print), rng.uniform(0.25, 0.7) * self._side, own_colours=0)
         if rng.random() < 0.4:
             scene.add_decoy(log_uniform(rng, 25, 110))
-        return photograph(scene.picture, rng), np.concatenate(boxes)
+        return scene.picture, boxes
 
-    def _add(self, scene: Scene, mark: Mark, scale: float) -> list[Boxes]:
-        """Add a logo whose area is about `scale` squared. Its parts are labelled too: users enrol either."""
-        long_side = min(scale * math.sqrt(max(mark.aspect, 1 / mark.aspect)), 0.88 * self._side)
-        pose = Pose.random(scene.rng, turned=0.35)
-        if scene.rng.random() < 0.06:
-            mark = Mark(np.ascontiguousarray(np.rot90(mark.rgba, pick(scene.rng, (1, 3)))))
-        placed = scene.add(mark, long_side, pose) or scene.add(mark, max(long_side * 0.7, 14), pose)
-        return [placed.box[None], placed.parts[area(placed.parts) >= _MIN_PART**2]] if placed else []
+    def _real(self, rng: Rng) -> tuple[Floats, Boxes]:
+        ground = self._ground(rng)
+        labelled = _real_ground(pick(rng, self._photos), ground, rng)
+        scene = Scene(ground, rng, taken=labelled)
+        added = self._add(scene, [log_uniform(rng, 13, 60) for _ in range(rng.integers(4))])
+        return scene.picture, np.concatenate([labelled, added])
+
+    def _goods(self, rng: Rng) -> tuple[Floats, Boxes]:
+        """Objects with logos on them. An object's own outline is no logo, though it may look like a symbol."""
+        side, backgrounds = self._side, self._corpus.backgrounds
+        ground, boxes = studio(rng, side, side) if rng.random() < 0.65 else self._ground(rng), []
+        split = int(rng.integers(side // 3, 2 * side // 3))
+        for top, bottom in pick(rng, ([(0, side)], [(0, split), (split, side)], [(0, split), (split, side)])):
+            height, width = int((bottom - top) * rng.uniform(0.75, 1)), int(side * rng.uniform(0.45, 1))
+            surface = Scene(goods_surface(rng, backgrounds, height, width), rng)
+            own = self._add(surface, [log_uniform(rng, 13, 0.35 * min(height, width) + 13) for _ in range(3)])
+            left = int(rng.integers(side - width + 1))
+            window = np.s_[top : top + height, left : left + width]
+            ground[window] = over(ground[window], surface.picture, goods_outline(rng, height, width, own))
+            boxes.append(own + np.float32([left, top] * 2))
+        return ground, np.concatenate(boxes)
+
+    def _poster(self, rng: Rng) -> tuple[Floats, Boxes]:
+        """One logo that fills much or all of the picture."""
+        side = self._side
+        scene = Scene(studio(rng, side, side) if rng.random() < 0.5 else self._ground(rng), rng)
+        pose = Pose.random(rng, turned=0.1) if rng.random() < 0.4 else Pose(stretch=log_uniform(rng, 0.5, 1.1))
+        mark = self._mark(rng, with_name=0.35)
+        placed = scene.add(mark, 0.78 * side, pose) or scene.add(mark, 0.6 * side, pose)
+        if placed is None:
+            return scene.picture, as_boxes([])
+        boxes = np.concatenate([placed.box[None], placed.parts, self._add(scene, [30, 20])])
+        margins = rng.uniform(0, pick(rng, (6, 25, 60)), 4) * [-1, -1, 1, 1]
+        left, top, right, bottom = clip((placed.box + margins)[None], side, side)[0].round().astype(int).tolist()
+        zoom = np.minimum(side / np.array([right - left, bottom - top]), side / max(right - left, bottom - top) * 1.5)
+        origin = np.minimum([left, top], side - side / zoom)
+        picture = cv2.warpAffine(scene.picture, np.column_stack([np.diag(zoom), -origin * zoom]), (side, side))
+        return picture, _shown(as_boxes((boxes - np.tile(origin, 2)) * np.tile(zoom, 2)), side)
+
+    def _mark(self, rng: Rng, with_name: float = 0.12) -> Mark:
+        mark = self._corpus.marks.draw(rng)
+        if rng.random() < with_name and mark.aspect < 4 and not len(mark.parts):
+            mark = invent.lockup(rng, mark, pick(rng, self._names))
+        return Mark(np.ascontiguousarray(np.rot90(mark.rgba, pick(rng, (1, 3))))) if rng.random() < 0.05 else mark
+
+    def _add(self, scene: Scene, scales: list[float]) -> Boxes:
+        """Add logos whose areas are about `scales` squared. Their parts are labelled too: users enrol either."""
+        boxes = [as_boxes([])]
+        for scale in sorted(scales, reverse=True):
+            mark, pose = self._mark(scene.rng), Pose.random(scene.rng, turned=0.35)
+            long_side = min(scale * math.sqrt(max(mark.aspect, 1 / mark.aspect)), 0.88 * scene.picture.shape[1])
+            if placed := scene.add(mark, long_side, pose) or scene.add(mark, max(long_side * 0.7, 14), pose):
+                boxes += [placed.box[None], placed.parts[area(placed.parts) >= _MIN_PART**2]]
+        return np.concatenate(boxes)
 
     def batches(self, rng: Rng, size: int) -> Iterator[SceneBatch]:
         while True:

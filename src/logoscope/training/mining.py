@@ -3,25 +3,25 @@
 import numpy as np
 
 from logoscope.core.arrays import Floats, Pixels
-from logoscope.core.boxes import as_boxes, intersection
+from logoscope.core.boxes import area, as_boxes, intersection
 from logoscope.media.crops import cut
 from logoscope.recognition.embedder import Embedder
 from logoscope.recognition.finder import Finder
-from logoscope.synthesis.camera import photograph
-from logoscope.synthesis.grounds import any_ground
 from logoscope.synthesis.views import view
 from logoscope.training.corpus import Corpus
+from logoscope.training.finder_data import SceneSampler
 
 
-def mine_decoys(finder: Finder, corpus: Corpus, crop_size: tuple[int, int], made_up_grounds: int = 300) -> Pixels:
-    """What the finder proposes away from the labelled logos. A few are unlabelled logos or lettering."""
-    rng, nothing = np.random.default_rng(0), as_boxes([])
-    grounds = [photograph(any_ground(rng, corpus.backgrounds, 256, 256, 0), rng) for _ in range(made_up_grounds)]
-    pictures = [(pixels, nothing) for pixels in (*corpus.backgrounds, *grounds)]
+def mine_decoys(finder: Finder, corpus: Corpus, crop_size: tuple[int, int], scenes: int = 600) -> Pixels:
+    """What the finder proposes that is no labelled logo, nor a part of one. A few are unlabelled logos or lettering."""
+    rng, sampler = np.random.default_rng(0), SceneSampler(corpus)
+    pictures = [(pixels, as_boxes([])) for pixels in corpus.backgrounds]
+    pictures += [(photo.pixels, photo.boxes) for photo in corpus.photos] + [sampler.scene(rng) for _ in range(scenes)]
     crops = []
-    for pixels, labelled in pictures + [(photo.pixels, photo.boxes) for photo in corpus.photos]:
+    for pixels, labelled in pictures:
         boxes, _ = finder.propose(pixels)
-        crops.append(cut(pixels, boxes[~intersection(boxes, labelled).any(axis=1)][:16], *crop_size))
+        elsewhere = intersection(boxes, labelled).sum(axis=1) < 0.12 * area(boxes)
+        crops.append(cut(pixels, boxes[elsewhere][:12], *crop_size))
     return np.concatenate(crops)
 
 

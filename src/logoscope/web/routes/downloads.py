@@ -62,9 +62,8 @@ def download(
     elif name == "coco.zip":
         export_coco(decisions, out, min_score)
     else:
-        results, inputs = decisions.results(), run.locate("")
         write_report(
-            run.folder, min_score, price_30s, min_seconds, results=results, out=out, currency=currency, photos_in=inputs
+            run.folder, min_score, price_30s, min_seconds, out=out, currency=currency, photos_in=run.locate("")
         )
     path = Path(shutil.make_archive(str(out), "zip", out)) if name.endswith(".zip") else out / name
     if not path.exists():
