@@ -43,9 +43,7 @@ def main() -> None:
 
     others = logoscope.find(data / "clothes/references", [data / "no-logo", data / "sport10/test"])
     alarms = sum(bool(result.detections) for result in others)
-    print(
-        f"Photos without the clothes brands that get a detection: {alarms} of {len(others)} ({alarms / len(others):.1%})"
-    )
+    print(f"False alarms in photos without the clothes brands: {alarms} of {len(others)} ({alarms / len(others):.1%})")
 
 
 if __name__ == "__main__":

@@ -88,7 +88,5 @@ def calibrate(data: Path, corpus: Corpus, finder: Finder, embedder: Embedder, cr
     print(dict(zip(Evidence._fields, calibration.weights.tolist(), strict=True)), calibration.bias)
     for low, high in pairwise((0.1, 0.3, 0.5, 0.7, 0.9, 1)):
         band = (scores > low) & (scores <= high)
-        print(
-            f"scores {low} to {high}: {band.sum()} boxes, mean {scores[band].mean():.2f}, {right[band].mean():.0%} right"
-        )
+        print(f"{low} to {high}: {band.sum()} boxes, mean {scores[band].mean():.2f}, {right[band].mean():.0%} right")
     return calibration

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from logoscope.core.errors import UnreadableFileError
@@ -23,7 +23,8 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], facts: Mapping[str, 
         for name, tensor in tensors.items()
     }
     with atomic_path(path) as partial:
-        save_file(stored, partial, {"logoscope": json.dumps({"version": FORMAT_VERSION, **facts})})
+        # `save_file` would make it unreadable to other users, whatever the umask.
+        partial.write_bytes(save(stored, {"logoscope": json.dumps({"version": FORMAT_VERSION, **facts})}))
 
 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
