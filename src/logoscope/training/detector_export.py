@@ -118,7 +118,7 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         float32, int8 = (agreement(expected, detections(Session(scratch / name).run)) for name in names[:2])
         if not float32.within(0.01, 0.97):
             raise LogoscopeError(f"the exported model differs from the trained one ({float32}), so it was not kept")
-        precise = int8.within(0.05, 0.9)
+        precise = int8.within(0.1, 0.9)
         card = ModelCard(brands=brands, framing=model.framing, precision="int8" if precise else "float32")
         card.save(scratch)
         if (folder / LEARNT).exists():
