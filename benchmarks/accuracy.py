@@ -36,7 +36,7 @@ def main() -> None:
             sizes = ", ".join(f"{size} {average.ap50:.1%}" for size, average in scores.by_size.items())
             default = scores.at_threshold
             print(
-                f"{system}, {name} from {logos}: mAP50 {scores.map50:.1%} ({sizes});"
+                f"{system}, {name} from {logos}: mAP50 {scores.map50:.2%} ({sizes});"
                 f" at the default threshold, recall {default.recall:.1%}, precision {default.precision:.1%}",
                 flush=True,
             )

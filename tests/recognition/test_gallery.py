@@ -33,7 +33,7 @@ def test_a_gallery_from_other_weights_is_embedded_again(example_gallery, saved, 
             bare.writestr(name, old.read(name))
     loaded = Gallery.load(rewritten(tmp_path / "bare.zip", tmp_path / "old.gallery", embedded_with="others"))
     for entry, original in zip(loaded.entries, example_gallery.entries, strict=True):
-        np.testing.assert_array_equal(entry.posed.embeddings, original.posed.embeddings)
+        np.testing.assert_array_equal(entry.embeddings, original.embeddings)
 
 
 def test_a_newer_or_damaged_gallery_is_refused(saved, tmp_path):

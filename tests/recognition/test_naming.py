@@ -1,11 +1,23 @@
 import numpy as np
+import pytest
 
 from logoscope.core.boxes import as_boxes
+from logoscope.recognition.matcher import Matches
 from logoscope.recognition.naming import distinct
+
+
+def matches(brands, forms):
+    return Matches(np.array(brands), np.array(forms), None, None)
 
 
 def test_one_box_a_logo():
     boxes = as_boxes([[0, 0, 100, 40], [2, 0, 100, 42], [5, 5, 35, 35], [60, 5, 90, 35], [200, 0, 300, 40]])
-    brands = np.array([0, 1, 0, 1, 0])
+    brands = [0, 1, 0, 1, 0]
     # Box 1 is another name for box 0's place and box 2 is a part of it; box 3 is another brand inside it.
-    assert distinct(boxes, brands, np.array([5.0, 4, 3, 2, 1])).tolist() == [0, 3, 4]
+    assert distinct(boxes, matches(brands, brands), np.array([5.0, 4, 3, 2, 1])).tolist() == [0, 3, 4]
+
+
+@pytest.mark.parametrize(("forms", "outer_logit", "kept"), [([0, 2], 1, 1), ([0, 2], -1, 0), ([0, 0], 1, 0)])
+def test_a_likely_whole_goes_before_its_name_but_a_loose_box_does_not(forms, outer_logit, kept):
+    boxes = as_boxes([[0, 70, 100, 100], [0, 0, 100, 100]])
+    assert distinct(boxes, matches([0, 0], forms), np.array([5.0, outer_logit])).tolist() == [kept]

@@ -17,13 +17,11 @@ class Evidence(NamedTuple):
 
     nearest: Floats  # similarity to the brand's nearest reference, in its nearest pose
     consensus: Floats  # the same over all its references, weighted to the near ones
-    unusual_pose: Floats  # 1 where that pose is mirrored or far from upright
-    stretch: Floats  # how far the box's shape is from that reference's, as a logarithm
+    unusual_pose: Floats  # 1 where that pose is mirrored, far from upright or only a part
     reference_crowd: Floats  # how like that reference the nearest things that are not the brand are
     box_crowd: Floats  # how like the box they are
     wholeness: Floats  # the embedder's logit that the box holds a whole logo
     finder: Floats  # the logarithm of the finder's score
-    smallness: Floats  # how far the box is under a legible size, as a logarithm
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from logoscope.recognition.calibration import Calibration
 from logoscope.recognition.matcher import Candidates, Matcher, Matches
 from logoscope.recognition.naming import distinct, match_logits
 
-_PROMISING = -3.5  # A logit: about 3%.
-_BOXES = 3
+_PROMISING = -4.8  # A logit: just under 1%.
+_ONE_IN = 12  # So many candidates pay for one closer look, which keeps its share of the time even.
 _ROUNDS = 3
 _STEP = 0.18 * np.diag([-1, -1, 1, 1])  # Each edge outwards, by a share of the box's size.
 
@@ -29,7 +29,7 @@ def match_closely(
         return tried, np.where(again.brands == matches.brands[origin], match_logits(again, calibration), -np.inf)
 
     found = []
-    best = distinct(candidates.boxes, matches.brands, logits)[:_BOXES]
+    best = distinct(candidates.boxes, matches, logits)[: max(2, len(logits) // _ONE_IN)]
     for origin in best[logits[best] >= _PROMISING]:
         box, logit = candidates.boxes[origin], logits[origin]
         moves = _STEP * np.tile(box[2:] - box[:2], 2)

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from logoscope.core.arrays import Pixels
+from logoscope.core.arrays import Floats, Pixels
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.files import atomic_path
 from logoscope.core.parallel import ordered_map
@@ -23,10 +23,11 @@ from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import shrink
 from logoscope.media.discovery import logo_files
 from logoscope.recognition.embedder import Embedder, shipped_embedder
-from logoscope.recognition.renderings import RENDERINGS_VERSION, Posed, embed_reference
+from logoscope.recognition.renderings import RENDERINGS_VERSION, embed_reference
 
 FORMAT_VERSION = 1
 _INDEX = "gallery.json"
+_EMBEDDINGS = "embeddings.npy"
 _MAX_SIDE = 1024
 _MAX_BYTES = 4 * 2**30
 
@@ -47,7 +48,7 @@ class Entry:
     brand: str
     counter: bool
     png: bytes
-    posed: Posed
+    embeddings: Floats  # one row a view
 
 
 def _decode(png: bytes) -> Pixels:
@@ -130,9 +131,8 @@ class Gallery:
             archive.writestr(_INDEX, json.dumps(index, indent=1))
             for item, entry in zip(listed, self.entries, strict=True):
                 archive.writestr(str(item["file"]), entry.png)
-            for name in Posed._fields:
-                with archive.open(f"{name}.npy", "w") as member:
-                    np.save(member, np.array([getattr(entry.posed, name) for entry in self.entries]))
+            with archive.open(_EMBEDDINGS, "w") as member:
+                np.save(member, np.array([entry.embeddings for entry in self.entries]))
 
     @classmethod
     def load(cls, path: str | PathLike[str], embedder: Embedder | None = None) -> "Gallery":
@@ -147,11 +147,9 @@ class Gallery:
                     raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
                 stored = [(item["brand"], item["counter"], archive.read(item["file"])) for item in index["references"]]
                 if index["embedded_with"] == _stamp(network):
-                    posed = list(
-                        map(Posed, *(np.load(io.BytesIO(archive.read(f"{name}.npy"))) for name in Posed._fields))
-                    )
+                    embeddings = list(np.load(io.BytesIO(archive.read(_EMBEDDINGS))))
                 else:
-                    posed = list(ordered_map(lambda item: embed_reference(_decode(item[2]), network), stored))
-                return cls((Entry(*item, rows) for item, rows in zip(stored, posed, strict=True)), network)
+                    embeddings = list(ordered_map(lambda item: embed_reference(_decode(item[2]), network), stored))
+                return cls((Entry(*item, rows) for item, rows in zip(stored, embeddings, strict=True)), network)
         except (OSError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
             raise UnreadableFileError(path, f"it is not a Logoscope gallery, or is damaged ({error})") from error

@@ -41,7 +41,7 @@ class GallerySpotter:
         candidates = Candidates.describe(photo.pixels, boxes, scores, self._embedder)
         boxes, matches = match_closely(photo.pixels, candidates, self._matcher, self._calibration)
         logits = match_logits(matches, self._calibration)
-        kept = distinct(boxes, matches.brands, logits)
+        kept = distinct(boxes, matches, logits)
         height, width = photo.pixels.shape[:2]
         full_size = boxes[kept] * ([photo.width / width, photo.height / height] * 2)
         return [

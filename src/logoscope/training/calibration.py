@@ -46,7 +46,7 @@ def reported(trials: Sequence[Trial], calibration: Calibration) -> tuple[Floats,
     """The evidence of the boxes that a search would report at any threshold, and which of them are right."""
     features, right = [], []
     for trial in trials:
-        kept = distinct(trial.boxes, trial.matches.brands, match_logits(trial.matches, calibration))
+        kept = distinct(trial.boxes, trial.matches, match_logits(trial.matches, calibration))
         kept = kept[trial.judged[kept]]
         features.append(np.array(trial.matches.evidence).T[kept])
         right.append(trial.right[kept])

@@ -66,7 +66,7 @@ def embedder_task(
     validate: Callable[[EmbedderNetwork], Mapping[str, float]] | None = None,
 ) -> Task:
     config = network.config
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     for stem in list(network.backbone.children())[:2]:  # Its gradient costs a fifth of a step and teaches little.
         stem.requires_grad_(False)
     objective = PairObjective(network, len(corpus.marks), config.dimensions)

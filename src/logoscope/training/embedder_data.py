@@ -111,7 +111,7 @@ class PairSampler:
 
     def _synthetic_pair(self, mark: Mark, rng: Rng) -> list[tuple[Pixels, Boxes]]:
         if rng.random() < 0.15:  # A mirrored or turned mark is, in effect, one more logo.
-            mark = Mark(np.ascontiguousarray(pick(rng, (np.fliplr, np.rot90))(mark.rgba)))
+            mark = Mark(np.ascontiguousarray((np.fliplr(mark.rgba), np.rot90(mark.rgba))[rng.integers(2)]))
         other = _reweighted(mark, rng) if rng.random() < 0.12 and mark.ink.max() > 128 else mark
         return [view(version, self._corpus.backgrounds, rng) for version in (mark, other)]
 

@@ -23,7 +23,7 @@ class FinderObjective(nn.Module):
 
 
 def finder_task(network: FirstStage, corpus: Corpus, rate: float = 6e-4, batch_size: int = 10) -> Task:
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     objective, sampler = FinderObjective(network), SceneSampler(corpus)
     return Task(
         model=objective,

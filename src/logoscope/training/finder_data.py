@@ -105,7 +105,7 @@ class SceneSampler:
             left = int(rng.integers(side - width + 1))
             window = np.s_[top : top + height, left : left + width]
             ground[window] = over(ground[window], surface.picture, goods_outline(rng, height, width, own))
-            boxes.append(own + np.float32([left, top] * 2))
+            boxes.append(own + as_boxes([left, top] * 2))
         return ground, np.concatenate(boxes)
 
     def _poster(self, rng: Rng) -> tuple[Floats, Boxes]:

@@ -97,7 +97,8 @@ def plan_stages(scenes: ScenePreset, photos: LabelledSet | None, framing: Framin
         source = SceneSource(scenes, brands, (height, height * 4 // 3))
     stages = [Stage(source, 1 - _SECOND_STAGE, name=_digest(scenes))]
     if photos:
-        stages.append(Stage(_Mixture(brands, PhotoSource(photos, framing), source), _SECOND_STAGE, name=digest(photos)))
+        mixture = _Mixture(brands, PhotoSource(photos, framing), source)
+        stages.append(Stage(mixture, _SECOND_STAGE, name=digest(photos), photos=photos))
     return stages
 
 
