@@ -4,8 +4,11 @@ import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from logoscope import Gallery, LogoscopeError, Reference, enroll, find
+from logoscope.media.artwork import read_artwork
+from logoscope.media.crops import fit
 from logoscope.media.photos import read_photo
 
 
@@ -77,3 +80,17 @@ def test_a_crop_finds_its_logo_and_a_counter_example_removes_a_hit(example_galle
 def test_an_empty_gallery_is_refused(examples):
     with pytest.raises(LogoscopeError, match="no logo"):
         find(Gallery(), examples / "photos")
+
+
+def test_a_name_is_found_without_its_symbol(example_gallery, examples, tmp_path):
+    lockup = read_artwork(examples / "logos/tolmivo.png")
+    gaps = np.flatnonzero(~lockup[..., 3].any(axis=0))
+    name = fit(lockup[:, gaps[gaps > len(lockup) // 2][0] :, 3], 180)
+    photo = Image.new("RGB", (400, 300), "navy")
+    photo.paste("white", (60, 120), Image.fromarray(name))
+    photo.save(tmp_path / "name.png")
+    assert [found.brand for found in find(example_gallery, tmp_path / "name.png")[0].detections] == ["tolmivo"]
+
+
+def test_a_logo_file_is_found_in_itself(example_gallery, examples):
+    assert [hit.brand for hit in find(example_gallery, examples / "logos/tolmivo.png")[0].detections] == ["tolmivo"]
