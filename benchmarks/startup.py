@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from logoscope.media.discovery import photo_files
@@ -25,6 +26,7 @@ def measure(label: str, logos: Path, photos: Path, out: Path) -> None:
 
 def main(data: Path) -> None:
     photos = photo_files(data / "clothes/test") + photo_files(data / "sport10/test") + photo_files(data / "backgrounds")
+    rng = np.random.default_rng(0)
     print("| input | first result | in all | peak memory |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -34,6 +36,8 @@ def main(data: Path) -> None:
                 photo, copy = photos[number * 37 % len(photos)], folder / f"{number}.jpg"
                 if size:
                     Image.open(photo).convert("RGB").resize(size).save(copy, quality=92)
+                elif number % 10 == 0:  # Every new size costs the runtime memory, so a tenth get a size of their own.
+                    Image.open(photo).convert("RGB").resize(rng.integers(300, 2500, 2).tolist()).save(copy)
                 else:
                     copy.write_bytes(photo.read_bytes())
             label = f"{count:,} photos" + (" of 24 megapixels" if size else "")

@@ -1,5 +1,7 @@
 """A second look at promising boxes. The finder doesn't know the logo, so it often stops short of a long name's end."""
 
+import math
+
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Pixels
@@ -9,6 +11,7 @@ from logoscope.recognition.matcher import Candidates, Matcher, Matches
 from logoscope.recognition.naming import distinct, match_logits
 
 _PROMISING = -4.8  # A logit: just under 1%.
+_FEW_BRANDS = 10  # With more, nearly every picture has a box that passes by chance, so the bar rises.
 _ONE_IN = 12  # So many candidates pay for one closer look, which keeps its share of the time even.
 _ROUNDS = 3
 _STEP = 0.18 * np.diag([-1, -1, 1, 1])  # Each edge outwards, by a share of the box's size.
@@ -30,7 +33,8 @@ def match_closely(
 
     found = []
     best = distinct(candidates.boxes, matches, logits)[: max(2, len(logits) // _ONE_IN)]
-    for origin in best[logits[best] >= _PROMISING]:
+    bar = _PROMISING + 0.7 * math.log(max(1, matcher.brand_count / _FEW_BRANDS))
+    for origin in best[logits[best] >= bar]:
         box, logit = candidates.boxes[origin], logits[origin]
         moves = _STEP * np.tile(box[2:] - box[:2], 2)
         for _ in range(_ROUNDS):

@@ -60,7 +60,7 @@ class Matcher:
     def __init__(self, gallery: Gallery, crowd: Floats) -> None:
         if not gallery.brands:
             raise LogoscopeError("the gallery holds no logo to look for")
-        self.embedder = gallery.embedder
+        self.embedder, self.brand_count = gallery.embedder, len(gallery.brands)
         number = {brand: index for index, brand in enumerate(gallery.brands)}
         references = sorted((entry for entry in gallery.entries if not entry.counter), key=lambda entry: entry.brand)
         self._brand_of = np.array([number[entry.brand] for entry in references])

@@ -45,6 +45,8 @@ def _compile(model: Any) -> Any:
         "INFERENCE_NUM_THREADS": core_count(),
         "INFERENCE_PRECISION_HINT": "f32",
         "ENABLE_CPU_PINNING": False,
+        # Kernels are kept for each picture size. With the default of 5,000, mixed photos fill more than a gigabyte.
+        "CPU_RUNTIME_CACHE_CAPACITY": "700",
     }
     return openvino_core().compile_model(model, "CPU", settings)
 
