@@ -31,11 +31,15 @@ def offered(index: ResultIndex, brand: str, count: int) -> Iterator[tuple[Result
         yield from ((result, found) for found in result.at_least(CANDIDATE_FLOOR) if found.brand == brand)
 
 
-def review(run: Run, labelled: LabelledSet, count: int) -> Decisions:
+def most_doubtful(index: ResultIndex, brand: str) -> list[tuple[Result, Detection]]:
+    return sorted(offered(index, brand, 10**6), key=lambda hit: abs(hit[1].score - 0.5))
+
+
+def review(run: Run, labelled: LabelledSet, count: int, doubtful: bool) -> Decisions:
     samples = {sample.path.as_posix(): sample for sample in labelled.samples}
     index, decisions = ResultIndex(run), Decisions(run)
     for brand in run.manifest.brands:
-        for result, found in islice(offered(index, brand, count), count):
+        for result, found in islice(most_doubtful(index, brand) if doubtful else offered(index, brand, count), count):
             sample = samples[result.source]
             overlaps = iou(as_boxes(found.box), sample.boxes)[0]
             if overlaps.max(initial=0) >= 0.5:
@@ -45,11 +49,11 @@ def review(run: Run, labelled: LabelledSet, count: int) -> Decisions:
     return decisions
 
 
-def measure(logos: Path, labelled: LabelledSet, count: int) -> str:
+def measure(logos: Path, labelled: LabelledSet, count: int, doubtful: bool) -> str:
     gallery = Gallery.from_logos(logos)
     with tempfile.TemporaryDirectory() as folder:
         before = find(gallery, [sample.path for sample in labelled.samples], folder, min_score=0, pictures=False)
-        decisions = review(Run.open(Path(folder)), labelled, count)
+        decisions = review(Run.open(Path(folder)), labelled, count, doubtful)
         improved = improve_gallery(gallery, decisions)
     seen = {decision.source for decision in decisions}
     rest = labelled.with_samples(sample for sample in labelled.samples if sample.path.as_posix() not in seen)
@@ -77,11 +81,13 @@ def main() -> None:
         "--logos", nargs="+", default=["references", "artwork"], help="folders of sport10 to start from"
     )
     parser.add_argument("--every", type=int, default=1, help="use only every nth photo")
+    parser.add_argument("--doubtful", action="store_true", help="decide on the hits nearest to 0.5, not the best")
     arguments = parser.parse_args()
     labelled = read_labels(arguments.data / "sport10/test.json")
     labelled = labelled.with_samples(labelled.samples[:: arguments.every])
     for logos in arguments.logos:
-        print(f"From {logos}: {measure(arguments.data / 'sport10' / logos, labelled, arguments.decisions)}", flush=True)
+        outcome = measure(arguments.data / "sport10" / logos, labelled, arguments.decisions, arguments.doubtful)
+        print(f"From {logos}: {outcome}", flush=True)
 
 
 if __name__ == "__main__":
