@@ -1,1 +1,1 @@
-"""Boxes, detections and errors. NumPy only."""
+"""Boxes, detections, errors and stored files."""

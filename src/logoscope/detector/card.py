@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import write_text
+from logoscope.core.stored import read_versioned
 from logoscope.detector.framing import Framing
 
 FORMAT_VERSION = 1
@@ -17,11 +18,8 @@ ONNX_INT8 = "model.int8.onnx"
 EXAMPLES = "examples"  # a few training pictures, on which `export` calibrates and checks
 
 
-class _Versioned(BaseModel):
+class ModelCard(BaseModel):
     version: int = FORMAT_VERSION
-
-
-class ModelCard(_Versioned):
     brands: tuple[str, ...]  # the columns of the `scores` output
     framing: Framing
     precision: Literal["float32", "int8"]  # the file that searches use
@@ -34,9 +32,4 @@ class ModelCard(_Versioned):
         path = folder / CARD
         if not path.is_file():
             raise UnreadableFileError(folder, f"it has no {CARD}; `logoscope export` writes one for a trained model")
-        try:
-            if _Versioned.model_validate_json(path.read_bytes()).version > FORMAT_VERSION:
-                raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
-            return cls.model_validate_json(path.read_bytes())
-        except ValidationError as error:
-            raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope export`") from error
+        return read_versioned(cls, path, "`logoscope export`")

@@ -4,10 +4,11 @@ import hashlib
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import write_text
+from logoscope.core.stored import read_versioned
 from logoscope.detector.card import WEIGHTS
 
 FORMAT_VERSION = 1
@@ -27,11 +28,8 @@ class Look(NamedTuple):
     ground: Colour
 
 
-class _Versioned(BaseModel):
+class GeneratorCard(BaseModel):
     version: int = FORMAT_VERSION
-
-
-class GeneratorCard(_Versioned):
     size: int  # the side of a sample, unless another is asked for
     looks: tuple[Look, ...] = Field(min_length=1)
     loss_detectors: tuple[str, ...] = ()  # digests of the detectors that it was trained to please
@@ -44,12 +42,7 @@ class GeneratorCard(_Versioned):
         path = folder / CARD
         if not path.is_file():
             raise UnreadableFileError(folder, f"it is not a folder that `logoscope gan train` wrote: it has no {CARD}")
-        try:
-            if _Versioned.model_validate_json(path.read_bytes()).version > FORMAT_VERSION:
-                raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
-            return cls.model_validate_json(path.read_bytes())
-        except ValidationError as error:
-            raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope gan train`") from error
+        return read_versioned(cls, path, "`logoscope gan train`")
 
 
 def detector_digest(detector: Path) -> str:

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
-from logoscope.review.stored import Stored
+from logoscope.core.stored import Stored
 from logoscope.search.folder import Run
 
 DECISIONS = "decisions.json"

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.files import write_text
+from logoscope.core.stored import read_versioned
 
 FORMAT_VERSION = 1
 DETECTIONS = "detections.jsonl"
@@ -47,13 +48,7 @@ class Run:
         path = folder / MANIFEST
         if not path.is_file():
             raise LogoscopeError(f"{folder} holds no results of `logoscope find`: it has no {MANIFEST}")
-        try:
-            stored = json.loads(path.read_bytes())
-            if stored["version"] > FORMAT_VERSION:
-                raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
-            return cls(folder, Manifest.model_validate(stored))
-        except (KeyError, TypeError, ValueError) as error:
-            raise UnreadableFileError(path, "it is damaged, or was not written by `logoscope find`") from error
+        return cls(folder, read_versioned(Manifest, path, "`logoscope find`"))
 
     def save(self) -> None:
         write_text(self.folder / MANIFEST, json.dumps(self.manifest.model_dump(), indent=2) + "\n")

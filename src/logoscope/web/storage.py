@@ -16,7 +16,7 @@ from typing import Generic, TypeVar
 from pydantic import Field
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.review.stored import Stored
+from logoscope.core.stored import Stored
 from logoscope.web.errors import NotFoundError
 
 _RECORD = "record.json"

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import core_count
-from logoscope.review.stored import Stored
+from logoscope.core.stored import Stored
 from logoscope.web.galleries import Galleries
 from logoscope.web.index import ResultIndex
 from logoscope.web.jobs import Jobs

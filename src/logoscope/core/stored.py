@@ -1,0 +1,36 @@
+"""JSON files that carry a format version."""
+
+import json
+from pathlib import Path
+from typing import Self, TypeVar
+
+from pydantic import BaseModel
+
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.files import write_text
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_versioned(model: type[Model], path: Path, writer: str = "Logoscope") -> Model:
+    """The file as a `model`, whose default `version` is the newest that can be read. `writer` is named in errors."""
+    try:
+        content = json.loads(path.read_bytes())
+        if content["version"] > model.model_fields["version"].default:
+            raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+        return model.model_validate(content)
+    except (ValueError, KeyError, TypeError) as error:
+        raise UnreadableFileError(path, f"it is damaged, or was not written by {writer}") from error
+
+
+class Stored(BaseModel):
+    """A subclass raises the default of `version` when its format changes."""
+
+    version: int = 1
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return read_versioned(cls, path)
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps(self.model_dump(mode="json")) + "\n")
