@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from logoscope.core.detections import Detection
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.media.photos import Photo
 from logoscope.recognition.calibration import Calibration, probability
 from logoscope.recognition.closer_look import match_closely
@@ -21,10 +22,11 @@ class GallerySpotter:
     def __init__(
         self,
         gallery: Gallery,
-        detail: int = DETAIL,
+        effort: Effort = DEFAULT_EFFORT,
         finder: Finder | None = None,
         calibration: Calibration | None = None,
     ) -> None:
+        detail = {Effort.FAST: 256, Effort.BALANCED: DETAIL, Effort.THOROUGH: 1024}[effort]
         self._detail, self._finder, self._embedder = detail, finder or shipped_finder(), gallery.embedder
         self._calibration = calibration or Calibration.load()
         self._matcher = Matcher(gallery, self._calibration.crowd)
