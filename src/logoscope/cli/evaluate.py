@@ -9,7 +9,9 @@ import typer
 
 from logoscope.cli.console import out, print_table, progress_bar
 from logoscope.cli.data import Data, SkipBroken, print_notes
+from logoscope.cli.find import EffortOption
 from logoscope.core.detections import DEFAULT_MIN_SCORE
+from logoscope.core.effort import DEFAULT_EFFORT
 
 if TYPE_CHECKING:
     from logoscope.evaluation.outcome import Evaluation
@@ -77,6 +79,7 @@ def evaluate_command(
     min_score: Annotated[
         float, typer.Option(min=0, max=1, help="The threshold for precision, recall and errors. AP needs none.")
     ] = DEFAULT_MIN_SCORE,
+    effort: EffortOption = DEFAULT_EFFORT,
     skip_broken: SkipBroken = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier scores in DIR.")] = False,
 ) -> None:
@@ -91,6 +94,7 @@ def evaluate_command(
             folder,
             split=split,
             min_score=min_score,
+            effort=effort,
             skip_broken=skip_broken,
             overwrite=overwrite,
             progress=lambda done, total: bar.update(task, completed=done, total=total),

@@ -7,12 +7,15 @@ import typer
 
 from logoscope.cli import console
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.search.summary import Summary
 
 if TYPE_CHECKING:
     from logoscope.search.job import Search
 
 app = typer.Typer()
+
+EffortOption = Annotated[Effort, typer.Option(help="Speed or accuracy, for logo files and galleries.")]
 
 _ABSENT_ROWS = 30  # With more brands than this, those that were not found are only counted.
 
@@ -25,6 +28,7 @@ def find(
     min_score: Annotated[
         float, typer.Option(help="The lowest probability that counts; 0 keeps all.")
     ] = DEFAULT_MIN_SCORE,
+    effort: EffortOption = DEFAULT_EFFORT,
     fps: Annotated[float, typer.Option(help="Video frames to search a second.")] = DEFAULT_FPS,
     explain: Annotated[bool, typer.Option("--explain", help="Show the nearest candidates of each miss.")] = False,
     pictures: Annotated[bool, typer.Option(help="Save the photos that have hits, with boxes drawn.")] = True,
@@ -34,7 +38,7 @@ def find(
     """Find logos in photos and videos."""
     from logoscope.search.job import Options, Search
 
-    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video))
+    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video, effort))
     summary = _run(search, overwrite)
     _print_summary(summary, out)
     if summary.errors:

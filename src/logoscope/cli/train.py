@@ -10,8 +10,10 @@ from typer import Argument, Option
 
 from logoscope.cli import console
 from logoscope.cli.data import SkipBroken, print_notes
+from logoscope.cli.find import EffortOption
 from logoscope.cli.training_progress import training_progress
 from logoscope.core.detections import DEFAULT_MIN_SCORE
+from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.synthesis.settings import PresetName
 
@@ -175,13 +177,16 @@ def label(
     out: Annotated[Path, Option(help="The folder for the labelled set, with copies of the photos.")],
     to: Annotated[Literal["coco", "voc", "yolo"], Option(help="The set's layout.")] = "coco",
     min_score: Annotated[float, Option(min=0, max=1, help="The least probability of a box.")] = DEFAULT_MIN_SCORE,
+    effort: EffortOption = DEFAULT_EFFORT,
 ) -> None:
     """Pre-label photos, to be corrected in a labelling tool."""
     from logoscope.search.label import label_photos
 
     with console.progress_bar() as bar:
         task = bar.add_task("labelling", total=None)
-        done = label_photos(logos, photos, out, to, min_score, lambda at, of: bar.update(task, completed=at, total=of))
+        done = label_photos(
+            logos, photos, out, to, min_score, lambda at, of: bar.update(task, completed=at, total=of), effort
+        )
     for result in done.unreadable:
         console.err.print(f"left out {result.source}: {result.error}")
     console.out.print(f"Wrote {done.boxes:,} model-labelled boxes in {done.photos:,} photos to {out}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
 from logoscope.datasets.labelled import LabelledSet, Sample, Split
@@ -20,7 +21,7 @@ from logoscope.evaluation.outcome import Evaluation
 from logoscope.evaluation.selection import select
 from logoscope.evaluation.stored import Stored, is_stored
 from logoscope.metrics.detection import score_detections
-from logoscope.search.logos import Logos, open_spotter
+from logoscope.search.logos import Logos, open_spotter, refuse_effort
 from logoscope.search.photos import search_photo
 from logoscope.search.spotter import Spotter
 from logoscope.search.trained import is_trained_model
@@ -50,11 +51,12 @@ def _stored_source(stored: Stored) -> _Source:
     return _Source(stored.results_for, stored.brands, stored.manifest.model_version, notes=notes)
 
 
-def _open_source(logos: Logos) -> _Source:
+def _open_source(logos: Logos, effort: str) -> _Source:
     path = Path(logos) if isinstance(logos, str | PathLike) else None
     if path and is_stored(path):
+        refuse_effort(effort, "stored detections are scored as they are")
         return _stored_source(Stored.open(path))
-    spotter = open_spotter(logos)
+    spotter = open_spotter(logos, effort)
     learnt = read_learnt(path if path.is_dir() else path.parent) if path and is_trained_model(path) else frozenset()
     return _Source(partial(_search, spotter), spotter.brands, spotter.model_version, learnt=learnt)
 
@@ -84,6 +86,7 @@ def evaluate(
     *,
     split: Split | Literal["all"] | None = None,
     min_score: float = DEFAULT_MIN_SCORE,
+    effort: str = DEFAULT_EFFORT,
     skip_broken: bool = False,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -98,7 +101,7 @@ def evaluate(
     if out is not None and not overwrite:
         refuse_earlier_scores(Path(out))
     whole = data if isinstance(data, LabelledSet) else read_labels(Path(data), skip_broken=skip_broken)
-    source = _open_source(logos)
+    source = _open_source(logos, effort)
     split_name, part = select(whole, split, source.learnt)
     shared = share_brands(part, source.brands, keep_all=source.brands_unknown)
     samples, problems = shared.labelled.samples, Problems()

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from logoscope.core.detections import Result
+from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.files import write_text
 from logoscope.core.stored import read_versioned
@@ -31,6 +32,7 @@ class Manifest(BaseModel):
     explain: bool = False
     pictures: bool = True
     annotate_video: bool = False
+    effort: str = DEFAULT_EFFORT
     inputs: tuple[str, ...] = ()  # as they were given
     base: str  # the folder that relative sources start from
     finished: bool = False

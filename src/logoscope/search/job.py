@@ -8,7 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+from logoscope.core.choices import choose
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
 from logoscope.media.discovery import input_files, is_video
@@ -31,8 +33,10 @@ class Options:
     explain: bool = False  # keep each photo's nearest candidates, however far they are
     pictures: bool = True  # draw the hits into the run's folder
     annotate_video: bool = False
+    effort: str = DEFAULT_EFFORT
 
     def __post_init__(self) -> None:
+        choose(Effort, self.effort)
         if not 0 <= self.min_score <= 1:
             raise LogoscopeError(f"the minimum score is a probability from 0 to 1, not {self.min_score:g}")
         if not 0 < self.fps < math.inf:
@@ -51,7 +55,7 @@ class Search:
         self.sources = [path.as_posix() for path in input_files(self._inputs, is_picture_folder)]
         if not self.sources:
             raise LogoscopeError(f"no photos or videos in {', '.join(map(str, self._inputs)) or 'the inputs'}")
-        self.spotter: Spotter = open_spotter(logos)
+        self.spotter: Spotter = open_spotter(logos, self.options.effort)
 
     def run(self, overwrite: bool = False) -> Generator[Result, None, None]:
         """Yields results as they come, first those that an earlier run of the same search left in the folder."""
@@ -111,11 +115,12 @@ def find(
     explain: bool = False,
     pictures: bool = True,
     annotate_video: bool = False,
+    effort: str = DEFAULT_EFFORT,
     overwrite: bool = False,
 ) -> list[Result]:
     """Look for `logos` in photos, videos and folders of them. With `out`, also write what `logoscope find` writes.
 
     Returns a result for each photo and sampled frame. `Search` yields them one at a time instead.
     """
-    options = Options(min_score, fps, explain, pictures, annotate_video)
+    options = Options(min_score, fps, explain, pictures, annotate_video, effort)
     return list(Search(logos, inputs, out, options).run(overwrite))

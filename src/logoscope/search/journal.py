@@ -19,6 +19,7 @@ PICTURE_FOLDERS = (HITS, "annotated", "thumbnails")
 _OWN = (DETECTIONS, TABLE, *PICTURE_FOLDERS)
 _STAMP = "stamp"  # On an input's last line. An input without one, or with another than the file's, is searched again.
 _DIFFERENCES = {
+    "effort": "settings",
     "fingerprint": "logos or weights",
     "inputs": "inputs",
     "base": "inputs",

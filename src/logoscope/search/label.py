@@ -8,6 +8,7 @@ import numpy as np
 
 from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Result
+from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
 from logoscope.datasets.labelled import Sample
@@ -42,9 +43,10 @@ def label_photos(
     layout: Layout = "coco",
     min_score: float = DEFAULT_MIN_SCORE,
     progress: Callable[[int, int], None] | None = None,
+    effort: str = DEFAULT_EFFORT,
 ) -> Labelled:
     """Write a labelled set with copies of the photos, also those without a logo. `progress` gets (done, total)."""
-    paths, spotter, summary = _photos(inputs, out), open_spotter(logos), Labelled()
+    paths, spotter, summary = _photos(inputs, out), open_spotter(logos, effort), Labelled()
     index = {brand: label for label, brand in enumerate(spotter.brands)}
 
     def samples() -> Iterator[Sample]:

@@ -4,6 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+from logoscope.core.choices import choose
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
+from logoscope.core.errors import LogoscopeError
 from logoscope.recognition.gallery import Gallery
 from logoscope.search.open_set import GallerySpotter
 from logoscope.search.spotter import Spotter
@@ -12,9 +15,21 @@ from logoscope.search.trained import TrainedSpotter, is_trained_model
 Logos: TypeAlias = str | PathLike[str] | Gallery | Spotter
 
 
-def open_spotter(logos: Logos) -> Spotter:
+def refuse_effort(effort: str, reason: str) -> None:
+    """For a source of detections that has no choice of effort."""
+    if choose(Effort, effort) != DEFAULT_EFFORT:
+        raise LogoscopeError(f"{reason}; the effort '{effort}' is for logo files and galleries")
+
+
+def open_spotter(logos: Logos, effort: str = DEFAULT_EFFORT) -> Spotter:
     """From a logo file, a folder of them, a gallery or its file, or a training output."""
-    if isinstance(logos, str | PathLike):
-        path = Path(logos)
-        return TrainedSpotter(path) if is_trained_model(path) else GallerySpotter(Gallery.from_logos(path))
-    return GallerySpotter(logos) if isinstance(logos, Gallery) else logos
+    effort = choose(Effort, effort)
+    if isinstance(logos, Gallery):
+        return GallerySpotter(logos, effort)
+    if not isinstance(logos, str | PathLike):
+        refuse_effort(effort, "a spotter that is already open has one speed")
+        return logos
+    if is_trained_model(path := Path(logos)):
+        refuse_effort(effort, "a trained model has one speed")
+        return TrainedSpotter(path)
+    return GallerySpotter(Gallery.from_logos(path), effort)

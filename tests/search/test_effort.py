@@ -1,0 +1,27 @@
+import pytest
+
+from logoscope import LogoscopeError, find
+from logoscope.evaluation.evaluate import evaluate
+from logoscope.search.folder import Run
+from logoscope.search.logos import open_spotter
+
+
+def test_another_effort_never_mixes_with_old_results(example_gallery, examples, tmp_path):
+    find(example_gallery, examples / "photos/wall.jpg", tmp_path, effort="fast")
+    assert Run.open(tmp_path).manifest.fingerprint == open_spotter(example_gallery, "fast").fingerprint
+    with pytest.raises(LogoscopeError, match="other settings"):
+        find(example_gallery, examples / "photos/wall.jpg", tmp_path)
+    with pytest.raises(LogoscopeError, match="scored as they are"):
+        evaluate(tmp_path, examples / "labels.json", effort="thorough")
+
+
+def test_a_wrong_name_lists_the_efforts(examples):
+    with pytest.raises(LogoscopeError, match="no effort 'quick'; choose from fast, balanced, thorough"):
+        find(examples / "logos", examples / "photos", effort="quick")
+
+
+@pytest.mark.parametrize(("command", "data"), [("find", "photos"), ("label", "photos"), ("eval", "labels.json")])
+def test_a_trained_model_has_one_speed(cli, examples, tmp_path, command, data):
+    (tmp_path / "model.onnx").touch()
+    outcome = cli(command, tmp_path, examples / data, "--out", tmp_path / "out", "--effort", "fast")
+    assert (outcome.code, "a trained model has one speed" in outcome.err) == (2, True)
