@@ -15,3 +15,9 @@ class UnreadableFileError(LogoscopeError):
 
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}"
+
+
+def refuse_newer(source: object, version: int, newest: int) -> None:
+    """For a stored file of format `version`, where `newest` is the last that can be read."""
+    if version > newest:
+        raise UnreadableFileError(source, "a newer Logoscope wrote it; upgrade to open it")

@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 from pydantic import BaseModel
 
-from logoscope.core.errors import UnreadableFileError
+from logoscope.core.errors import UnreadableFileError, refuse_newer
 from logoscope.core.files import write_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -16,8 +16,7 @@ def read_versioned(model: type[Model], path: Path, writer: str = "Logoscope") ->
     """The file as a `model`, whose default `version` is the newest that can be read. `writer` is named in errors."""
     try:
         content = json.loads(path.read_bytes())
-        if content["version"] > model.model_fields["version"].default:
-            raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+        refuse_newer(path, content["version"], model.model_fields["version"].default)
         return model.model_validate(content)
     except (ValueError, KeyError, TypeError) as error:
         raise UnreadableFileError(path, f"it is damaged, or was not written by {writer}") from error

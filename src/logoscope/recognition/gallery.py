@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from logoscope.core.arrays import Floats, Pixels
-from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.errors import LogoscopeError, UnreadableFileError, refuse_newer
 from logoscope.core.files import atomic_path
 from logoscope.core.parallel import ordered_map
 from logoscope.media.artwork import read_artwork
@@ -143,8 +143,7 @@ class Gallery:
                 if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
                     raise UnreadableFileError(path, f"it unpacks to more than the limit of {_MAX_BYTES >> 30} GB")
                 index = json.loads(archive.read(_INDEX))
-                if index["version"] > FORMAT_VERSION:
-                    raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
+                refuse_newer(path, index["version"], FORMAT_VERSION)
                 stored = [(item["brand"], item["counter"], archive.read(item["file"])) for item in index["references"]]
                 if index["embedded_with"] == _stamp(network):
                     embeddings = list(np.load(io.BytesIO(archive.read(_EMBEDDINGS))))

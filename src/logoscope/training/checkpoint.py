@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from logoscope.core.errors import UnreadableFileError
+from logoscope.core.errors import UnreadableFileError, refuse_newer
 from logoscope.core.files import atomic_path
 
 FORMAT_VERSION = 1
@@ -31,11 +31,10 @@ def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
             facts = json.loads((file.metadata() or {})["logoscope"])
+            refuse_newer(path, facts.pop("version"), FORMAT_VERSION)
             tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
-    except (OSError, SafetensorError, KeyError) as error:
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise UnreadableFileError(path, f"it is not a Logoscope checkpoint ({error})") from error
-    if facts.pop("version") > FORMAT_VERSION:
-        raise UnreadableFileError(path, "a newer Logoscope wrote it; upgrade to open it")
     return tensors, facts
 
 
