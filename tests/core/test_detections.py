@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logoscope.core.detections import Detection, Result
+from logoscope.core.detections import Detection, Result, checked_result
 
 detection = st.builds(
     Detection, st.text(), st.floats(0, 1), st.just((1.5, 2.0, 30.0, 40.5)), st.none() | st.integers(0)
@@ -28,3 +28,18 @@ def test_an_error_is_never_an_empty_result():
 def test_impossible_detections_are_refused(score, box):
     with pytest.raises(ValueError, match=r"score|x0"):
         Detection("acme", score, box)
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"source": "a.jpg", "boxes": []}, "it has no 'detections'"),
+        ({"source": "a.jpg", "detections": [{"brand": "x", "score": "0.9", "box": [0, 0, 1, 1]}]}, "needs numbers"),
+        ({"source": "a.jpg", "detections": [{"brand": 7, "score": 0.9, "box": [0, 0, 1, 1]}]}, "must be text"),
+        ({"source": "a.mp4", "time": -1, "detections": []}, "from 0 up"),
+        (["a.jpg"], "list of detections"),
+    ],
+)
+def test_a_foreign_line_that_is_no_result_says_why(record, cause):
+    with pytest.raises(ValueError, match=cause):
+        checked_result(record)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logoscope.core.detections import Result
+from logoscope.core.detections import Result, checked_result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.datasets.labelled import Sample
 from logoscope.datasets.tree import fold, path_parts
@@ -24,12 +24,9 @@ def _read_results(path: Path) -> Iterator[Result]:
             if not line.strip():
                 continue
             try:
-                result = Result.from_record(json.loads(line))
-                if not all(isinstance(name, str) for name in (result.source, *(d.brand for d in result.at_least(0)))):
-                    raise TypeError("its source and brands must be text")
-            except (ValueError, TypeError, KeyError, AttributeError) as error:
-                cause = f"it has no {error}" if isinstance(error, KeyError) else error
-                raise UnreadableFileError(path, f"line {number} is not a result: {cause}") from error
+                result = checked_result(json.loads(line))
+            except ValueError as error:
+                raise UnreadableFileError(path, f"line {number} is not a result: {error}") from error
             if result.time is None:
                 yield result
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from logoscope.core.arrays import Floats
-from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result, checked_result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.exposure.appearances import Video, empty_heat
 from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
@@ -49,17 +49,11 @@ def open_run(folder: Path) -> Run:
 def stored_results(run: Run) -> Iterator[Result]:
     for number, record in enumerate(run.records(), 1):
         try:
-            result = Result.from_record(record)
-            texts = [result.source, *(found.brand for found in result.at_least(0))]
-            sound = (
-                all(isinstance(text, str) for text in texts)
-                and all(0 <= seconds < math.inf for seconds in (result.time or 0, result.duration or 0))
-                and (result.error is not None or ("detections" in record and min(result.width, result.height) > 0))
-            )
-        except (KeyError, TypeError, ValueError):
-            sound = False
-        if not sound:
-            raise UnreadableFileError(run.folder / DETECTIONS, f"record {number} is not one that `find` writes")
+            result = checked_result(record)
+            if result.error is None and not (result.width and result.height):
+                raise ValueError("it has no width and height")
+        except ValueError as error:
+            raise UnreadableFileError(run.folder / DETECTIONS, f"record {number} is not a result: {error}") from error
         yield result
 
 
