@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 from logoscope.datasets.read import read_labels
 
@@ -52,3 +55,28 @@ def test_convert_leaves_other_folders_alone(cli, put, coco, tmp_path):
     for folder, cause in (("mine", "not an empty folder"), ("set/new", "lies inside")):
         outcome = cli("data", "convert", tmp_path / "set", "--to", "voc", "--out", tmp_path / folder)
         assert (outcome.code, cause in outcome.err) == (2, True)
+
+
+def test_training_meets_a_cut_picture_before_it_starts(cli, put, voc, tmp_path):
+    put("set/a.jpg"), put("set/a.xml", voc()), put("set/cut.xml", voc(size=(800, 640)))
+    cut = put("set/cut.jpg", (800, 640))
+    cut.write_bytes(cut.read_bytes()[:-2000])
+    labelled = read_labels(tmp_path / "set", skip_broken=True, decode_pictures=True)
+    assert [sample.path.name for sample in labelled.samples] == ["a.jpg"]
+    assert labelled.notes == (f"left out {cut}: the file is cut short after {cut.stat().st_size:,} bytes",)
+    outcome = cli("train", tmp_path / "set", "--out", tmp_path / "model")
+    assert (outcome.code, "cut.jpg: the file is cut short" in outcome.err) == (2, True)
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_file_servers_thumbnails_are_not_pictures_without_logos(cli, put, tmp_path):
+    put("set/a.jpg"), put("set/a.txt", "0 .5 .5 .2 .2"), put("set/classes.txt", "acme")
+    put("set/@eaDir/a.jpg/SYNOPHOTO_THUMB_XL.jpg"), put("set/$RECYCLE.BIN/b.jpg"), put("out/desktop.ini", "")
+    assert cli("data", "convert", tmp_path / "set", "--to", "coco", "--out", tmp_path / "out").code == 0
+    assert [sample.path.name for sample in read_labels(tmp_path / "out").samples] == ["a.jpg"]
+
+
+def test_any_name_prints_into_a_windows_pipe(put, coco):
+    command = [sys.executable, "-m", "logoscope", "data", "stats", put("a.json", coco(brand="李宁"))]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u674e\u5b81" in done.stdout

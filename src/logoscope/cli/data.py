@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from logoscope.cli.console import err, out, print_table, progress_bar
+from logoscope.cli.console import err, out, print_table, progress
 
 if TYPE_CHECKING:
     from logoscope.datasets.stats import Counts, Stats
@@ -87,9 +87,8 @@ def check(
     """List every broken label and picture. Exits with 1 if there is one."""
     from logoscope.datasets.check import check_labels
 
-    with progress_bar() as bar:
-        task = bar.add_task("Checking", total=None)
-        labelled, problems = check_labels(data, lambda done, total: bar.update(task, completed=done, total=total))
+    with progress("Checking") as advance:
+        labelled, problems = check_labels(data, advance)
     for kind, listed in (("note", problems.notes), ("error", problems.errors)):
         if listed:
             out.print("\n".join(f"{kind}: {problem}" for problem in listed))

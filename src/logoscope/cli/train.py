@@ -42,7 +42,7 @@ def _given(**values: Any) -> dict[str, Any]:
 def _read(labels: Path, skip_broken: bool) -> "LabelledSet":
     from logoscope.datasets.read import read_labels
 
-    labelled = read_labels(labels, skip_broken=skip_broken)
+    labelled = read_labels(labels, skip_broken=skip_broken, decode_pictures=True)
     print_notes(labelled.notes)
     return labelled
 
@@ -182,11 +182,8 @@ def label(
     """Pre-label photos, to be corrected in a labelling tool."""
     from logoscope.search.label import label_photos
 
-    with console.progress_bar() as bar:
-        task = bar.add_task("labelling", total=None)
-        done = label_photos(
-            logos, photos, out, to, min_score, lambda at, of: bar.update(task, completed=at, total=of), effort
-        )
+    with console.progress("Labelling") as advance:
+        done = label_photos(logos, photos, out, to, min_score, advance, effort)
     for result in done.unreadable:
         console.err.print(f"left out {result.source}: {result.error}")
     console.out.print(f"Wrote {done.boxes:,} model-labelled boxes in {done.photos:,} photos to {out}")

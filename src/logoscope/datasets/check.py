@@ -4,33 +4,20 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import ordered_map
 from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.datasets.problems import Problems
-from logoscope.datasets.read import inspect_labels
+from logoscope.datasets.read import decoding_fault, inspect_labels
 from logoscope.datasets.tree import brand_key
-from logoscope.media.photos import read_photo
-
-_DECODED_SIDE = 64
-
-
-def _decode(sample: Sample) -> str | UnreadableFileError:
-    """The file's digest, or why it can't be decoded to the end."""
-    try:
-        read_photo(sample.path, _DECODED_SIDE)
-    except UnreadableFileError as error:
-        return error
-    return sample.digest()
 
 
 def _check_pictures(labelled: LabelledSet, problems: Problems, progress: Callable[[int, int], None] | None) -> None:
     first_of: dict[str, Sample] = {}
-    outcomes = zip(labelled.samples, ordered_map(_decode, labelled.samples), strict=True)
-    for done, (sample, outcome) in enumerate(outcomes, 1):
-        if isinstance(outcome, UnreadableFileError):
-            problems.error(outcome.source, outcome.cause)
-        elif (first := first_of.setdefault(outcome, sample)) is not sample:
+    faults = zip(labelled.samples, ordered_map(decoding_fault, labelled.samples), strict=True)
+    for done, (sample, fault) in enumerate(faults, 1):
+        if fault:
+            problems.error(sample.path, fault)
+        elif (first := first_of.setdefault(sample.digest(), sample)) is not sample:
             leak = ", which is in another split" if first.split != sample.split else ""
             problems.note(sample.path, f"it is a copy of {first.path}{leak}")
         if progress:

@@ -8,6 +8,7 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.labelled import LabelledSet
 from logoscope.datasets.read import read_labels
 from logoscope.datasets.write import Layout, write_labels
+from logoscope.media.strays import is_stray
 
 _CROWDS_BECOME = {"voc": "are marked `difficult`", "yolo": "became ordinary boxes, as YOLO has no mark for them"}
 
@@ -16,7 +17,7 @@ def convert_labels(data: Path, layout: Layout, out: Path, *, skip_broken: bool =
     """Writes `data`, pictures included, into a new or empty folder. Returns what was read, with notes on the change."""
     if data.is_dir() and out.resolve().is_relative_to(data.resolve()):
         raise LogoscopeError(f"{out} lies inside {data}, which would then hold two sets; choose another folder")
-    if out.exists() and (not out.is_dir() or any(not entry.name.startswith(".") for entry in out.iterdir())):
+    if out.exists() and (not out.is_dir() or not all(is_stray(entry.name) for entry in out.iterdir())):
         raise LogoscopeError(f"{out} is not an empty folder; choose another")
     labelled = read_labels(data, skip_broken=skip_broken)
     out.mkdir(parents=True, exist_ok=True)

@@ -1,18 +1,23 @@
 """Reading labels in whichever layout they have."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.parallel import ordered_map
 from logoscope.datasets.coco import coco_drafts, coco_files
 from logoscope.datasets.draft import Draft, settle
-from logoscope.datasets.labelled import LabelledSet
+from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.datasets.problems import Problems
 from logoscope.datasets.tree import Tree
 from logoscope.datasets.voc import is_voc, voc_drafts
 from logoscope.datasets.yolo import config_drafts, folder_drafts, is_yolo, yolo_configs
+from logoscope.media.photos import read_photo
+
+_DECODED_SIDE = 64
 
 _Reader: TypeAlias = Callable[[Problems], tuple[list[str], list[Draft]]]
 
@@ -53,13 +58,37 @@ def inspect_labels(path: Path, open_pictures: bool = True) -> tuple[LabelledSet,
     return labelled, problems
 
 
-def read_labels(path: Path, *, skip_broken: bool = False, open_pictures: bool = True) -> LabelledSet:
+def decoding_fault(sample: Sample) -> str | None:
+    """Why the picture can't be decoded to its end. Its header, which is all that `inspect_labels` reads, can't tell."""
+    try:
+        read_photo(sample.path, _DECODED_SIDE)
+    except UnreadableFileError as error:
+        return error.cause
+    return None
+
+
+def _decodable(labelled: LabelledSet, problems: Problems) -> LabelledSet:
+    sound = []
+    for sample, fault in zip(labelled.samples, ordered_map(decoding_fault, labelled.samples), strict=True):
+        if fault:
+            problems.error(sample.path, fault)
+        else:
+            sound.append(sample)
+    return replace(labelled, samples=tuple(sound), notes=problems.summary())
+
+
+def read_labels(
+    path: Path, *, skip_broken: bool = False, open_pictures: bool = True, decode_pictures: bool = False
+) -> LabelledSet:
     """A COCO file, a YOLO `data.yaml`, or a folder in COCO, VOC, YOLO or LogoDet-3K layout.
 
     A broken label raises; with `skip_broken`, its picture is left out and named in the set's `notes`. Without
-    `open_pictures`, sizes that the labels state are trusted, and those pictures need not be there.
+    `open_pictures`, sizes that the labels state are trusted, and those pictures need not be there. With
+    `decode_pictures`, one that is damaged past its header counts as broken too, and so can't stop a training midway.
     """
     labelled, problems = inspect_labels(path, open_pictures)
+    if decode_pictures and (skip_broken or not problems.errors):
+        labelled = _decodable(labelled, problems)
     if not (skip_broken and labelled.samples):
         problems.raise_errors()
     return labelled

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from logoscope.datasets.labelled import Split
 from logoscope.media.discovery import PHOTO_SUFFIXES
+from logoscope.media.strays import is_stray
 
 _SPLIT_NAME = re.compile(r"(train|val|test)(?:ing|val|id|idation)?\d*")
 
@@ -41,7 +42,7 @@ def _stop(error: OSError) -> None:
 
 
 class Tree:
-    """The files under a folder, in a fixed order, less hidden ones. Linked folders are followed."""
+    """The files under a folder, in a fixed order, less hidden ones and strays. Linked folders are followed."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -52,10 +53,10 @@ class Tree:
                 folders.clear()
                 continue
             visited.add(real)
-            folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+            folders[:] = sorted(name for name in folders if not is_stray(name))
             parent = Path(folder)
             for name in sorted(names):
-                if not name.startswith("."):
+                if not is_stray(name):
                     suffix = name[name.rfind(".") :].lower()
                     self._files["picture" if suffix in PHOTO_SUFFIXES else suffix].append(parent / name)
 
