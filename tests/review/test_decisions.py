@@ -1,5 +1,7 @@
+import hashlib
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -149,3 +151,20 @@ def test_a_cut_holds_the_part_of_the_box_inside_the_picture(left, top, width, he
     reduced = Photo(pixels, 200, 160)
     box = [2 * edge for edge in (left, top, left + width, top + height)]
     assert np.array_equal(cut_box(reduced, box), pixels[top : top + height, left : left + width])
+
+
+def test_a_photo_that_was_replaced_gives_no_labels_and_teaches_nothing(run, tmp_path):
+    def store(result):
+        (run.folder / DETECTIONS).write_text(json.dumps(result.to_record()) + "\n")
+
+    store(replace(PHOTO, sha256=hashlib.sha256((tmp_path / "a.png").read_bytes()).hexdigest()))
+    decisions = Decisions(run)
+    decisions.accept(PHOTO, SURE)
+    assert improve_gallery(Gallery(), decisions).brands == ("acme",)
+    Image.new("RGB", (100, 80), "red").save(tmp_path / "a.png")
+    for use in (lambda: improve_gallery(Gallery(), decisions), lambda: export_coco(decisions, tmp_path / "set")):
+        with pytest.raises(LogoscopeError, match=r"a\.png: it has changed since the search"):
+            use()
+    assert not (tmp_path / "set").exists()
+    store(Result("a.png", 100, 80, (FAIR,)))  # searched again
+    assert improve_gallery(Gallery(), decisions).entries == ()

@@ -13,7 +13,7 @@ from logoscope.datasets.labelled import Sample
 from logoscope.datasets.write import write_samples
 from logoscope.media.drawing import write_picture
 from logoscope.review.decisions import Decisions
-from logoscope.review.pictures import searched_picture
+from logoscope.review.pictures import reviewed_pictures, searched_picture
 
 
 def export_coco(decisions: Decisions, out: Path, min_score: float | None = None) -> None:
@@ -27,16 +27,15 @@ def export_coco(decisions: Decisions, out: Path, min_score: float | None = None)
     run = decisions.run
     brands = sorted({*run.manifest.brands, *(decision.brand for decision in decisions)})
     threshold = run.manifest.min_score if min_score is None else min_score
-    reviewed = {(decision.source, decision.time) for decision in decisions}
+    reviewed = list(reviewed_pictures(decisions))
 
     def samples(frames: Path) -> Iterator[Sample]:
-        for result in run.results():
-            if result.error is None and (result.source, result.time) in reviewed:
-                path = run.locate(result.source)
-                if result.time is not None:
-                    path = frames / f"{path.stem[:50]}-{result.time:.3f}s.jpg"
-                    write_picture(path, searched_picture(run, result.source, result.time).pixels, quality=95)
-                yield _sample(decisions, result, path, brands, threshold)
+        for result, _ in reviewed:
+            path = run.locate(result.source)
+            if result.time is not None:
+                path = frames / f"{path.stem[:50]}-{result.time:.3f}s.jpg"
+                write_picture(path, searched_picture(run, result.source, result.time).pixels, quality=95)
+            yield _sample(decisions, result, path, brands, threshold)
 
     with TemporaryDirectory() as frames:
         write_samples(samples(Path(frames)), brands, "coco", out)

@@ -3,7 +3,7 @@
 from logoscope.core.parallel import ordered_map
 from logoscope.recognition.gallery import Gallery, Reference
 from logoscope.review.decisions import Decision, Decisions
-from logoscope.review.pictures import cut_box, searched_picture
+from logoscope.review.pictures import cut_box, reviewed_pictures, searched_picture
 
 
 def improve_gallery(gallery: Gallery, decisions: Decisions) -> Gallery:
@@ -16,6 +16,7 @@ def improve_gallery(gallery: Gallery, decisions: Decisions) -> Gallery:
         picture = searched_picture(decisions.run, decision.source, decision.time)
         return Reference(decision.brand, cut_box(picture, decision.found.box), decision.verdict == "rejected")
 
-    learned = Gallery((), gallery.embedder).extended(ordered_map(reference, decisions))
+    standing = (decision for _, made in reviewed_pictures(decisions) for decision in made)
+    learned = Gallery((), gallery.embedder).extended(ordered_map(reference, standing))
     crops = {entry.png for entry in learned.entries}
     return Gallery((entry for entry in gallery.entries if entry.png not in crops), gallery.embedder).merged(learned)
