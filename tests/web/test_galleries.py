@@ -73,3 +73,10 @@ def test_an_empty_gallery_cannot_search(client):
 )
 def test_a_bad_body_is_refused(client, body):
     assert client.refusal("POST", "/galleries", content=body, headers={"Content-Type": "application/json"})[0] == 422
+
+
+def test_a_raw_files_thumbnail_is_never_taken_for_the_photo(client, gallery):
+    Image.new("RGB", (160, 120)).save(content := io.BytesIO(), "TIFF")
+    form = {"files": {"file": ("a.NEF", content.getvalue())}, "data": {"brand": "x", "box": [0, 0, 50, 50]}}
+    for path in (f"/galleries/{gallery}/find", f"/galleries/{gallery}/crops", "/preview", "/synthesise"):
+        assert client.refusal("POST", path, **form) == (422, "a.NEF: it is a camera raw file; export it as JPEG")

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from PIL import ExifTags, Image
@@ -61,6 +61,11 @@ def picture_format(head: bytes) -> str | None:
     return _first_match(_FORMATS, head)
 
 
+def refuse_raw(path: PurePath) -> None:
+    if path.suffix.lower() in RAW_SUFFIXES:
+        raise UnreadableFileError(path, "it is a camera raw file; export it as JPEG")
+
+
 def open_file(source: Path | bytes) -> BinaryIO:
     """The file, open for reading. Pipes and devices, which could block for ever, are refused."""
     if isinstance(source, bytes):
@@ -70,8 +75,7 @@ def open_file(source: Path | bytes) -> BinaryIO:
         mode = path.stat().st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
             raise unreadable(source, "it is not a regular file")
-        if path.suffix.lower() in RAW_SUFFIXES:
-            raise unreadable(source, "it is a camera raw file; export it as JPEG")
+        refuse_raw(path)
         return path.open("rb")
     except FileNotFoundError as error:
         raise unreadable(source, "the file does not exist") from error

@@ -12,8 +12,9 @@ from logoscope.media.photos import read_photo
 from logoscope.recognition.gallery import Entry, Gallery, Reference
 from logoscope.review.pictures import cut_box
 from logoscope.search.photos import search_photo
-from logoscope.web.errors import NotFoundError, named
+from logoscope.web.errors import NotFoundError
 from logoscope.web.schemas import GalleryHead, GalleryView, Name, Named, PhotoResult, ReferenceView, Score, binary
+from logoscope.web.uploads import uploaded
 from logoscope.web.workspace import Here
 
 router = APIRouter(prefix="/galleries", tags=["galleries"])
@@ -78,8 +79,8 @@ async def add_crop(
     """A logo cut from a photo. `box` is given four times: x0, y0, x1, y1."""
 
     def add() -> GalleryView:
-        with named(file.filename or "the photo"):
-            reference = Reference(brand, cut_box(read_photo(file.file.read()), box))
+        with uploaded(file) as (_, content):
+            reference = Reference(brand, cut_box(read_photo(content), box))
         here.galleries.change(gallery, lambda before: before.extended([reference]))
         return get_gallery(here, gallery)
 
@@ -138,7 +139,9 @@ async def find_in_photo(
     """Searches one photo, and keeps nothing of it."""
 
     def search() -> Result:
-        return search_photo(here.galleries.open(gallery).spotter, file.file.read(), file.filename or "photo", min_score)
+        spotter = here.galleries.open(gallery).spotter
+        with uploaded(file) as (name, content):
+            return search_photo(spotter, content, name, min_score)
 
     result = await here.compute(search)
     if result.error is not None:

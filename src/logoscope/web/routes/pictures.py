@@ -12,8 +12,8 @@ from logoscope.media.crops import shrink
 from logoscope.media.drawing import encode_picture
 from logoscope.media.photos import read_photo
 from logoscope.synthesis.compose import preview_scenes
-from logoscope.web.errors import named
 from logoscope.web.schemas import Count, SampleLinks, SceneView, binary
+from logoscope.web.uploads import uploaded
 from logoscope.web.workspace import Here
 
 router = APIRouter(tags=["pictures"])
@@ -77,9 +77,8 @@ async def synthesise(
     """Scenes with the uploaded logo in them, drawn by the default preset of `logoscope synth`."""
 
     def draw() -> list[SceneView]:
-        name = file.filename or "the logo"
-        with named(name):
-            scenes = preview_scenes(read_artwork(file.file.read()), name, count, size=_SCENE_WIDTH, seed=seed)
+        with uploaded(file) as (name, content):
+            scenes = preview_scenes(read_artwork(content), name, count, size=_SCENE_WIDTH, seed=seed)
         return [
             SceneView(
                 picture=f"data:image/jpeg;base64,{base64.b64encode(encode_picture(scene.photo())).decode()}",
@@ -98,8 +97,8 @@ async def preview(here: Here, file: UploadFile) -> Response:
     """Any readable photo as an upright JPEG. The headers Picture-Width and Picture-Height give its full size."""
 
     def draw() -> Response:
-        with named(file.filename or "the photo"):
-            photo = read_photo(file.file.read(), _PREVIEW_SIDE)
+        with uploaded(file) as (_, content):
+            photo = read_photo(content, _PREVIEW_SIDE)
         headers = {"Picture-Width": str(photo.width), "Picture-Height": str(photo.height)}
         return Response(encode_picture(shrink(photo.pixels, _PREVIEW_SIDE)), media_type="image/jpeg", headers=headers)
 
