@@ -100,8 +100,10 @@ def test_from_logo_to_report(browser, address, examples):
         expect(page.get_by_alt_text("<i>cut")).to_have_js_property("naturalWidth", 135)
 
         page.locator("[webkitdirectory]").last.set_input_files(examples / "photos")
+        page.get_by_label("Effort").select_option("Thorough")
         press(page, "Search")
         expect(page.locator(".badge")).to_have_text("Done")
+        expect(page.get_by_text("thorough effort")).to_be_visible()
         page.get_by_label("Confidence").fill("0.05")
         expect(page.locator(".tile", has_text="photos/coffee.jpg")).to_contain_text("velquo")
         expect(page.locator(".chip", has_text="<i>cut")).to_be_visible()
@@ -149,7 +151,13 @@ def test_sign_in_filter_and_review_by_keyboard(browser, finished_job, tmp_path):
         expect(viewer.locator(".picture img")).to_have_js_property("naturalWidth", 160)
         page.keyboard.press("Escape")
 
-        press(page, "Review hits")
+        press(page, "Review doubtful first")
+        for brand, score in (("zumbrik", 60), ("velquo", 70), ("tolmivo", 20)):
+            expect(viewer.locator("aside")).to_contain_text(f"{brand}{score}% confidence")
+            page.keyboard.press("ArrowRight")
+        page.keyboard.press("Escape")
+
+        press(page, "Review best first")
         expect(viewer).to_contain_text("scan.tif")
         page.keyboard.type("aaurn")  # Accept the scan; accept the track, take that back and reject it; rename.
         page.get_by_role("dialog", name="Which brand is this?").locator("input").fill("tolmivo")

@@ -44,10 +44,12 @@ def test_editing_a_gallery(client, gallery, examples, tmp_path):
     assert not list((tmp_path / "data").rglob("*.gallery"))
 
 
-def test_one_photo_gives_what_python_gives(client, gallery, gallery_file, examples):
+@pytest.mark.parametrize("effort", [{}, {"effort": "fast"}])
+def test_one_photo_gives_what_python_gives(client, gallery, gallery_file, examples, effort):
     photo = examples / "photos" / "wall.jpg"
-    answer = client.ok("POST", f"/galleries/{gallery}/find?min_score=0", files={"file": ("w.jpg", photo.read_bytes())})
-    (expected,) = find(gallery_file, photo, min_score=0)
+    files, settings = {"file": ("w.jpg", photo.read_bytes())}, {"min_score": 0, **effort}
+    answer = client.ok("POST", f"/galleries/{gallery}/find", params=settings, files=files)
+    (expected,) = find(gallery_file, photo, **settings)
     assert answer["detections"]
     assert answer == expected.to_record() | {"source": "w.jpg", "candidates": []}
 

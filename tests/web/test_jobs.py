@@ -17,7 +17,7 @@ def test_a_job_survives_cancelling_and_a_restart_and_gives_what_python_gives(
     photo = examples / "photos" / "cat.jpg"
     files = {f"{number:02}.jpg": photo.read_bytes() for number in range(16)} | {"é/empty.jpg": b""}
     with start() as client:
-        job = client.draft(new_gallery(client), files, min_score=0)
+        job = client.draft(new_gallery(client), files, min_score=0, effort="fast")
         client.ok("POST", f"/jobs/{job}/start")
         assert client.ok("POST", f"/jobs/{job}/cancel")["state"] == "cancelled"
         assert client.refusal("GET", f"/jobs/{job}/downloads/report.html")[0] == 409
@@ -28,11 +28,20 @@ def test_a_job_survives_cancelling_and_a_restart_and_gives_what_python_gives(
         assert (status["state"], status["progress"], status["error"]) == ("done", 1, None)
         records = [json.loads(line) for line in client.get(f"/api/jobs/{job}/downloads/detections.jsonl").iter_lines()]
         assert [record["source"] for record in records] == list(files)
-        (expected,) = find(gallery_file, photo, min_score=0)
+        (expected,) = find(gallery_file, photo, min_score=0, effort="fast")
         assert all(record["detections"] == expected.to_record()["detections"] for record in records[:-1])
         assert records[-1]["error"] == "the file is empty"
         assert str(tmp_path) not in client.get(f"/api/jobs/{job}/downloads/report.html").text
         assert client.refusal("POST", f"/jobs/{job}/files?name=late.jpg", content=b"x")[0] == 409
+
+
+def test_a_job_that_names_no_effort_opens_and_a_repeat_keeps_the_effort(client, gallery, tmp_path):
+    job = client.draft(gallery, {"a.jpg": b""}, effort="thorough")
+    assert client.ok("POST", f"/jobs/{job}/repeat")["effort"] == "thorough"
+    path = tmp_path / "data" / "jobs" / job / "record.json"
+    path.write_text(json.dumps({key: value for key, value in json.loads(path.read_text()).items() if key != "effort"}))
+    assert client.ok("GET", f"/jobs/{job}")["effort"] == "balanced"
+    assert client.refusal("POST", "/jobs", json={"gallery": gallery, "effort": "most"})[0] == 422
 
 
 def test_a_failure_is_reported_and_the_queue_goes_on(client, gallery, tmp_path):

@@ -34,6 +34,7 @@ def test_filtering_and_paging(client, job):
     assert numbers(client, job, show="hits") == [1, 6, 0]
     assert numbers(client, job, show="hits", min_score=0.1, offset=2, limit=5) == [0, 2]
     assert numbers(client, job, show="hits", brand="zumbrik") == [6, 0]
+    assert numbers(client, job, show="hits", order="doubtful", min_score=0.2) == [0, 2, 6, 1]
     assert numbers(client, job, show="none", min_score=0.9) == [0, 2]
     assert numbers(client, job, show="unreadable") == [3]
     assert numbers(client, job, source="clip.avi", since=2.0) == [6, 7]

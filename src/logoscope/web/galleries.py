@@ -5,10 +5,11 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
+from logoscope.core.effort import Effort
 from logoscope.core.errors import LogoscopeError
 from logoscope.recognition.gallery import Entry, Gallery
 from logoscope.search.logos import open_spotter
@@ -26,10 +27,7 @@ def reference_id(entry: Entry) -> str:
 class OpenGallery:
     def __init__(self, path: Path) -> None:
         self.gallery = Gallery.load(path)
-
-    @cached_property
-    def spotter(self) -> Spotter:
-        return open_spotter(self.gallery)
+        self.spotter: Callable[[Effort], Spotter] = cache(partial(open_spotter, self.gallery))
 
     @cached_property
     def references(self) -> dict[str, Entry]:

@@ -37,7 +37,7 @@ _LISTS: dict[Show, str] = {
     "hits": """
         SELECT result FROM (
             SELECT result, max(score) AS best FROM shown JOIN within ON number = result GROUP BY subject
-        ) GROUP BY result ORDER BY max(best) DESC, result
+        ) GROUP BY result ORDER BY min(CASE WHEN :doubtful_first THEN abs(best - 0.5) ELSE -best END), result
     """,
     "none": """
         SELECT number FROM within WHERE time IS NULL AND NOT unreadable AND number NOT IN (SELECT result FROM shown)
@@ -53,6 +53,7 @@ class Filter:
     brand: str | None = None
     source: str | None = None
     since: float | None = None
+    doubtful_first: bool = False  # orders hits by their distance from a score of 0.5
 
 
 class ResultIndex:

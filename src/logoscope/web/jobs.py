@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from queue import SimpleQueue
 from typing import Literal, TypeAlias
 
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.discovery import input_files
 from logoscope.recognition.gallery import Gallery
@@ -31,6 +32,7 @@ class Job(Record):
     brands: tuple[str, ...]
     min_score: float
     fps: float
+    effort: Effort = DEFAULT_EFFORT
     files: int = 0
     state: State = "draft"
     progress: float = 0.0
@@ -159,7 +161,7 @@ class Jobs:
             job, folder = self._update(key, state="running"), self.shelf.folder(key)
             # -P keeps the uploads, which are the working folder, off the import path.
             command = [sys.executable, "-P", "-X", "utf8", "-m", worker.__name__]
-            command += map(str, (folder / GALLERY, folder / RUN, job.min_score, job.fps))
+            command += map(str, (folder / GALLERY, folder / RUN, job.min_score, job.fps, job.effort))
             process = subprocess.Popen(
                 command, cwd=folder / INPUTS, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8"
             )

@@ -7,6 +7,7 @@ from fastapi import Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.review.decisions import Decisions, Verdict, brand_name
 from logoscope.web.guard import Limits
 
@@ -62,6 +63,7 @@ class NewJob(Body):
     name: Name = "Search"
     min_score: Score = DEFAULT_MIN_SCORE
     fps: float = Field(DEFAULT_FPS, gt=0, le=240, description="Video frames searched a second.")
+    effort: Effort = DEFAULT_EFFORT
 
 
 class Uploaded(BaseModel):

@@ -14,11 +14,11 @@ from logoscope.search.progress import with_progress
 PROGRESS, FAILURE = "progress ", "failure "
 
 
-def main(gallery: str, out: str, min_score: str, fps: str) -> int:
+def main(gallery: str, out: str, min_score: str, fps: str, effort: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):  # These also reach the server, which leaves the job resumable.
         signal.signal(number, signal.SIG_IGN)
     try:
-        search = Search(gallery, ".", out, Options(float(min_score), float(fps), pictures=False))
+        search = Search(gallery, ".", out, Options(float(min_score), float(fps), pictures=False, effort=effort))
         for _, share in with_progress(search.run(), search.sources, search.options.fps):
             print(f"{PROGRESS}{share}", flush=True)
     except BrokenPipeError:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import Field
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Result
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.photos import read_photo
 from logoscope.recognition.gallery import Entry, Gallery, Reference
@@ -134,12 +135,12 @@ def delete_brand(here: Here, gallery: str, brand: str) -> GalleryView:
 
 @router.post("/{gallery}/find")
 async def find_in_photo(
-    here: Here, gallery: str, file: UploadFile, min_score: Score = DEFAULT_MIN_SCORE
+    here: Here, gallery: str, file: UploadFile, min_score: Score = DEFAULT_MIN_SCORE, effort: Effort = DEFAULT_EFFORT
 ) -> PhotoResult:
     """Searches one photo, and keeps nothing of it."""
 
     def search() -> Result:
-        spotter = here.galleries.open(gallery).spotter
+        spotter = here.galleries.open(gallery).spotter(effort)
         with uploaded(file) as (name, content):
             return search_photo(spotter, content, name, min_score)
 

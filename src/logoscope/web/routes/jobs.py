@@ -67,7 +67,7 @@ def repeat_job(here: Here, job: str) -> Job:
     """Starts a new job on the same files, with the gallery as it is now."""
     earlier = here.jobs.get(job)
     gallery = here.galleries.open(earlier.gallery).gallery
-    same = earlier.model_dump(include={"name", "gallery", "min_score", "fps", "files"})
+    same = earlier.model_dump(include={"name", "gallery", "min_score", "fps", "effort", "files"})
     return here.jobs.start(here.jobs.create(Job(**same, brands=gallery.brands), gallery, files_of=job).id)
 
 

@@ -1,7 +1,7 @@
 """A job's results, their pictures, and decisions on them."""
 
 import math
-from typing import Annotated, get_args
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Depends, Query, Response
 
@@ -61,6 +61,7 @@ def list_results(
     index: Index,
     min_score: Threshold,
     show: Show = "all",
+    order: Literal["best", "doubtful"] = "best",
     brand: str | None = None,
     source: str | None = None,
     since: Annotated[float | None, Query(ge=0, description="Only the frames from this second on.")] = None,
@@ -69,9 +70,9 @@ def list_results(
 ) -> Page:
     """`hits` lists photos, and each track's best frame, best first. `none` lists the photos without a hit.
 
-    `brand` narrows what those two count as a hit.
+    `brand` narrows what those two count as a hit. `order=doubtful` puts the hits nearest to a score of 0.5 first.
     """
-    where = Filter(min_score, brand, source, since)
+    where = Filter(min_score, brand, source, since, doubtful_first=order == "doubtful")
     views = [ResultView.of(*one, decisions_of(index), min_score) for one in index.page(show, where, offset, limit)]
     return Page(total=index.count(show, where), results=views)
 

@@ -9,7 +9,8 @@ import { logosCard } from "./logos.js";
 const UPLOADS_AT_ONCE = 3;
 const FILES_LISTED = 5;
 const SEARCHES_LISTED = 20;
-let waiting = []; // kept while the user visits other pages
+const EFFORTS = { fast: "Fast", balanced: "Balanced", thorough: "Thorough" };
+let [waiting, effort] = [[], "balanced"]; // kept while the user visits other pages
 
 export async function findPage(root, signal) {
   const { limits } = await api("GET", "/health");
@@ -17,6 +18,9 @@ export async function findPage(root, signal) {
   const [list, problems, hint, history] = [h("ul.lines"), h("div.stack"), h("p.muted", { role: "status" }), h("div.stack")];
   const bar = h("progress", { hidden: true, ariaLabel: "Upload" });
   const go = button("Search", search, { kind: "primary.go" });
+  const effortChoice = h("label.row", { title: "More effort finds more logos, and takes longer." }, h("span.muted", {}, "Effort"),
+    h("select", { onchange: ({ target }) => (effort = target.value) },
+      Object.entries(EFFORTS).map(([value, label]) => h("option", { value, selected: value === effort }, label))));
 
   function refresh() {
     const line = (text, items, label) =>
@@ -52,7 +56,7 @@ export async function findPage(root, signal) {
     const [first] = files[0].path.split("/");
     const others = files.filter(({ path }) => !path.startsWith(`${first}/`)).length - 1;
     const name = others > 0 ? `${first.slice(0, 70)} and ${others} more` : first.slice(0, 100);
-    const job = await api("POST", "/jobs", { json: { gallery: gallery.id, name } });
+    const job = await api("POST", "/jobs", { json: { gallery: gallery.id, name, effort } });
     try {
       const refusals = await sendAll(job, files);
       if (refusals.length === files.length) throw new Error(refusals[0]);
@@ -114,6 +118,6 @@ export async function findPage(root, signal) {
         h("h2.step", { "data-step": 2 }, "Where to look"),
         dropZone({ name: "inputs", title: "Drop photos or videos here", hint: "A few files, or whole folders.", onFiles: add }),
         problems, list)),
-    h("div.row.end.launch", {}, bar, hint, go), history);
+    h("div.row.end.launch", {}, bar, hint, effortChoice, go), history);
   await showHistory();
 }

@@ -42,7 +42,7 @@ export async function jobPage(root, signal, id) {
 
   function showState() {
     const save = (name) => download(`${path}/downloads/${name}`, reportOptions(), name);
-    fill(title, heading(job.name, [`${plural(job.files, "file")} · ${plural(job.brands.length, "brand")} `, stateBadge(job)]));
+    fill(title, heading(job.name, [`${plural(job.files, "file")} · ${plural(job.brands.length, "brand")} · ${job.effort} effort `, stateBadge(job)]));
     fill(actions,
       job.state === "done" && [price, report, h("details.menu", {}, h("summary.button", {}, "Download"),
         h("ul", {}, Object.entries(DOWNLOADS).map(([name, label]) => h("li", {}, button(label, () => save(name), { kind: "quiet" })))))],

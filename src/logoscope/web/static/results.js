@@ -1,7 +1,7 @@
 // A search's results: filters, a timeline for video, and pages of pictures.
 
 import { api } from "./api.js";
-import { button, emptyState, fill, h, percent, plural } from "./dom.js";
+import { button, emptyState, fill, h, notify, percent, plural } from "./dom.js";
 import { problemList } from "./drop.js";
 import { captionOf, colourOf, picture } from "./picture.js";
 import { timeline } from "./timeline.js";
@@ -9,6 +9,7 @@ import { openViewer } from "./viewer.js";
 
 const PAGE_SIZE = 24;
 const LOWEST_SCORE = 0.05; // a search stores nothing fainter
+const DOUBTFUL_FROM = 0.2; // a review of doubtful hits reaches under the threshold, down to this
 const MOST_CHIPS = 30;
 const TABS = { hits: "With logos", none: "No match", unreadable: "Unreadable" };
 const thresholds = new Map(); // by job, so that one outlasts a visit to another page
@@ -22,7 +23,8 @@ export function resultsPanel(job, signal, onSummary) {
     oninput: () => (level.value = percent(slider.value)),
     onchange: () => change({ min_score: slider.valueAsNumber }),
   });
-  const reviewButton = button("Review hits", () => open({ ...view, show: "hits" }, 0, true), { title: "Accept, reject or rename each hit" });
+  const reviewButton = button("Review best first", () => open({ ...view, show: "hits" }, 0, true), { title: "Accept, reject or rename each hit" });
+  const doubtButton = button("Review doubtful first", reviewDoubtful, { title: "Deciding on the hits nearest to 50% teaches the gallery most" });
   const drawn = new Map();
   let [turn, video] = [0, null];
 
@@ -57,6 +59,12 @@ export function resultsPanel(job, signal, onSummary) {
     draw(body, [page.results, view, page.total || job.state], () => (page.results.length ? listing(page.results) : nothing()));
     draw(pager, [page.total, view.offset], () => page.total > PAGE_SIZE && pages(page.total));
     onSummary(summary);
+  }
+
+  async function reviewDoubtful() {
+    const query = { show: "hits", order: "doubtful", brand: view.brand, min_score: Math.min(view.min_score, DOUBTFUL_FROM) };
+    const { total } = await api("GET", `/jobs/${job.id}/results`, { query: { ...query, limit: 1 } });
+    await (total ? open(query, 0, true) : notify(`No hit reaches ${percent(query.min_score)} confidence.`));
   }
 
   function onVideo(source) {
@@ -97,7 +105,7 @@ export function resultsPanel(job, signal, onSummary) {
     if (view.show !== "hits") return emptyState("None", "No file is in this group.");
     return emptyState(`${view.brand ?? "No logo"} ${view.brand ? "wasn’t" : "was"} found at ${percent(view.min_score)} confidence`,
       "If it should be there, add another picture of the logo, such as a cut from one of your photos.",
-      view.min_score > LOWEST_SCORE && button("Show doubtful hits", () => change({ min_score: LOWEST_SCORE })));
+      view.min_score > LOWEST_SCORE && button("Show the faintest hits", () => change({ min_score: LOWEST_SCORE })));
   }
 
   function pages(total) {
@@ -111,6 +119,6 @@ export function resultsPanel(job, signal, onSummary) {
 
   const element = h("div.stack", {},
     h("div.card", {}, h("div.row.apart", {}, chips, h("label.row", {}, h("span.muted", {}, "Confidence"), slider, level)), moments),
-    h("div.row.apart", {}, tabs, reviewButton), body, pager);
+    h("div.row.apart", {}, tabs, h("div.row", {}, doubtButton, reviewButton)), body, pager);
   return { element, refresh, minScore: () => view.min_score };
 }

@@ -12,7 +12,8 @@ export async function openViewer(job, query, index, { undecidedFirst, onClose })
   let pending = Promise.resolve();
 
   const wanted = (one) => !query.brand || [one.brand, one.found_as].includes(query.brand);
-  const hits = (of = result) => hitsOf(of).filter(wanted);
+  const rank = (one) => (query.order === "doubtful" ? Math.abs(one.score - 0.5) : 0);
+  const hits = (of = result) => hitsOf(of).filter(wanted).sort((one, other) => rank(one) - rank(other));
   const undecided = (list) => list.find((one) => !one.verdict);
   const list = (offset, limit) => api("GET", `/jobs/${job.id}/results`, { query: { ...query, offset, limit } });
   /** Keys pressed in quick succession take effect in order. */
