@@ -5,9 +5,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.decoding import HEAD_BYTES, RAW_SUFFIXES, open_file, picture_format
+from logoscope.media.strays import is_stray
 
 
 def _suffixes(names: str) -> frozenset[str]:
@@ -19,21 +21,44 @@ VIDEO_SUFFIXES = _suffixes("mp4 m4v mov mkv webm avi wmv flv mpg mpeg ts mts m2t
 ARTWORK_SUFFIXES = PHOTO_SUFFIXES | _suffixes("svg svgz ico psd")
 _UNREADABLE_PHOTOS = RAW_SUFFIXES | {".jxl"}
 _UNREADABLE_ARTWORK = _UNREADABLE_PHOTOS | _suffixes("eps ps ai pdf cdr emf wmf indd sketch fig xcf afdesign")
-_STRAYS = frozenset({"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "system volume information"})
 _OTHER_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}")  # unlike the tail of `photo.2024` or `a.jpg?w=640`
 
 Skip = Callable[[Path], bool]
 
 
-def is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
+def suffix_of(name: str) -> str:
+    """As `Path(name).suffix.lower()`, without the cost of a `Path`."""
+    stem, _, suffix = name.rpartition("/")[2].rpartition(".")
+    return f".{suffix.lower()}" if stem and suffix else ""
 
 
-def _is_picture(path: Path, suffixes: frozenset[str]) -> bool:
-    """By its suffix or, where it has no real one, by its first bytes."""
-    suffix = path.suffix.lower()
-    if suffix in suffixes or _OTHER_SUFFIX.fullmatch(suffix):
-        return suffix in suffixes
+def is_video(path: Path | str) -> bool:
+    return suffix_of(str(path)) in VIDEO_SUFFIXES
+
+
+class Kind(NamedTuple):
+    """The files that are wanted from a folder."""
+
+    suffixes: frozenset[str]
+    unreadable: frozenset[str] = frozenset()  # wanted too, to be reported, unless a readable copy lies beside them
+
+    def judge(self, names: Sequence[str]) -> Iterator[bool | None]:
+        """For each name in one folder, whether it is wanted; None where only its first bytes can tell."""
+        suffixes = [suffix_of(name) for name in names]
+        readable = set()
+        if not self.unreadable.isdisjoint(suffixes):
+            readable = {name.lower().rpartition(".")[0] for name in names if suffix_of(name) in self.suffixes}
+        for name, suffix in zip(names, suffixes, strict=True):
+            if suffix in self.unreadable:
+                yield name.lower().rpartition(".")[0] not in readable
+            else:
+                yield suffix in self.suffixes or (False if _OTHER_SUFFIX.fullmatch(suffix) else None)
+
+
+INPUTS = Kind(PHOTO_SUFFIXES | VIDEO_SUFFIXES, _UNREADABLE_PHOTOS)
+
+
+def _starts_as_picture(path: Path) -> bool:
     try:
         with open_file(path) as file:
             return picture_format(file.read(HEAD_BYTES)) is not None
@@ -44,8 +69,8 @@ def _is_picture(path: Path, suffixes: frozenset[str]) -> bool:
 class _Walk:
     """Goes through folders in order of name, following links, and meets each file and folder once."""
 
-    def __init__(self, suffixes: frozenset[str], unreadable: frozenset[str], skip: Skip | None = None) -> None:
-        self._suffixes, self._unreadable, self._skip = suffixes, unreadable, skip
+    def __init__(self, kind: Kind, skip: Skip | None = None) -> None:
+        self._kind, self._skip = kind, skip
         self._seen: set[str] = set()
 
     def is_new(self, real_path: str) -> bool:
@@ -60,28 +85,20 @@ class _Walk:
             return
         try:
             with os.scandir(folder) as listing:
-                entries = [entry for entry in listing if entry.name[0] != "." and entry.name.lower() not in _STRAYS]
+                entries = [entry for entry in listing if not is_stray(entry.name)]
         except OSError:
             yield folder
             return
         entries.sort(key=lambda entry: entry.name)
-        names = (entry.name.lower().rpartition(".") for entry in entries)
-        readable = {stem for stem, _, suffix in names if f".{suffix}" in self._suffixes}
-        for entry in entries:
+        for entry, wanted in zip(entries, self._kind.judge([entry.name for entry in entries]), strict=True):
             path, is_link = folder / entry.name, entry.is_symlink()
             if os.path.isdir(path) if is_link else entry.is_dir():  # noqa: PTH112 (it never raises)
                 if not (self._skip and self._skip(path)):
                     yield from self.files(path)
-            elif self._is_wanted(path, readable):
+            elif wanted or (wanted is None and _starts_as_picture(path)):
                 real_path = os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"
                 if self.is_new(real_path):
                     yield path
-
-    def _is_wanted(self, path: Path, readable_stems: set[str]) -> bool:
-        """A form that can't be read is wanted too, to be reported, unless a readable copy lies beside it."""
-        if path.suffix.lower() in self._unreadable:
-            return path.stem.lower() not in readable_stems
-        return _is_picture(path, self._suffixes)
 
 
 def input_files(inputs: Sequence[Path], skip: Skip | None = None) -> Iterator[Path]:
@@ -89,7 +106,7 @@ def input_files(inputs: Sequence[Path], skip: Skip | None = None) -> Iterator[Pa
 
     Sub-folders for which `skip` is true are left out. A folder that can't be listed is yielded like a file.
     """
-    walk = _Walk(PHOTO_SUFFIXES | VIDEO_SUFFIXES, _UNREADABLE_PHOTOS, skip)
+    walk = _Walk(INPUTS, skip)
     for path in map(Path, inputs):
         if os.path.isdir(path):  # noqa: PTH112 (it never raises)
             yield from walk.files(path)
@@ -101,7 +118,7 @@ def photo_files(folder: Path) -> list[Path]:
     """The photos under a folder, in a stable order."""
     if not folder.is_dir():
         raise LogoscopeError(f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist")
-    return list(_Walk(PHOTO_SUFFIXES, frozenset()).files(folder))
+    return list(_Walk(Kind(PHOTO_SUFFIXES)).files(folder))
 
 
 def _brand(name: str) -> str:
@@ -115,7 +132,7 @@ def logo_files(path: Path) -> dict[str, list[Path]]:
     if not path.is_dir():
         return {_brand(path.stem): [path]}
     brands: dict[str, list[Path]] = {}
-    for file in _Walk(ARTWORK_SUFFIXES, _UNREADABLE_ARTWORK).files(path):
+    for file in _Walk(Kind(ARTWORK_SUFFIXES, _UNREADABLE_ARTWORK)).files(path):
         if os.path.isdir(file):  # noqa: PTH112 (it never raises)
             raise UnreadableFileError(file, "the folder can't be listed")
         parts = file.relative_to(path).parts
