@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from logoscope.cli import console
+from logoscope.cli.ray_option import RayCommand, RayOption
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
+from logoscope.runtime.device import Device
 from logoscope.search.summary import Summary
 
 if TYPE_CHECKING:
@@ -20,11 +22,11 @@ EffortOption = Annotated[Effort, typer.Option(help="Speed or accuracy, for logo 
 _ABSENT_ROWS = 30  # With more brands than this, those that were not found are only counted.
 
 
-@app.command()
+@app.command(cls=RayCommand)
 def find(
-    logos: Annotated[Path, typer.Argument(help="A logo file, a folder of them, a saved gallery or a trained model.")],
-    inputs: Annotated[list[Path], typer.Argument(help="Photos, videos and folders of them.")],
-    out: Annotated[Path, typer.Option(help="The folder for the results. The same search there is resumed.")],
+    logos: Annotated[str, typer.Argument(help="A logo file, a folder of them, a saved gallery or a trained model.")],
+    inputs: Annotated[list[str], typer.Argument(help="Photos, videos and folders of them, by path or URL.")],
+    out: Annotated[str, typer.Option(help="The folder or URL for the results. The same search there is resumed.")],
     min_score: Annotated[
         float, typer.Option(help="The lowest probability that counts; 0 keeps all.")
     ] = DEFAULT_MIN_SCORE,
@@ -33,14 +35,16 @@ def find(
     explain: Annotated[bool, typer.Option("--explain", help="Show the nearest candidates of each miss.")] = False,
     pictures: Annotated[bool, typer.Option(help="Save the photos that have hits, with boxes drawn.")] = True,
     annotate_video: Annotated[bool, typer.Option("--annotate-video", help="Save videos with boxes drawn.")] = False,
+    device: Annotated[Device, typer.Option(help="Where the networks run.")] = Device.CPU,
+    ray: RayOption = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier search in the folder.")] = False,
 ) -> None:
     """Find logos in photos and videos."""
     from logoscope.search.job import Options, Search
 
-    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video, effort))
+    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray))
     summary = _run(search, overwrite)
-    _print_summary(summary, out)
+    _print_summary(summary, str(search.out))
     if summary.errors:
         raise typer.Exit(1)
 
@@ -68,7 +72,7 @@ def _explain(miss: Result) -> None:
         console.out.print(f"  {near.brand}  {near.score:.3g}  at {[round(edge) for edge in near.box]}")
 
 
-def _print_summary(summary: Summary, out: Path) -> None:
+def _print_summary(summary: Summary, out: str) -> None:
     ranked = sorted(summary.brands.items(), key=lambda item: -item[1].boxes)
     shown = [item for item in ranked if item[1].boxes or len(ranked) <= _ABSENT_ROWS]
     kinds = [kind for kind in ("photos", "frames") if getattr(summary, kind)]

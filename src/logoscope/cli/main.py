@@ -2,6 +2,7 @@
 
 import sys
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from logoscope.cli import data, evaluate, find, gan, report, serve, synth, train
 from logoscope.cli.console import err, out
 from logoscope.core.errors import LogoscopeError
+from logoscope.core.urls import Url, is_url
 
 _EXTRAS = {
     **dict.fromkeys(("accelerate", "onnx", "onnxruntime", "timm", "torch", "torchvision"), "train"),
@@ -35,9 +37,19 @@ def _options(
     """Find, detect and generate logos."""
 
 
+def _refuse_urls(arguments: list[str]) -> None:
+    """The other commands would take `s3://bucket` for a local folder named `s3:`."""
+    urls = [text for before, text in pairwise(arguments) if is_url(text) and before != "--title"]
+    if urls and arguments[0] not in ("find", "synth"):
+        raise LogoscopeError(
+            f"only `find` and `synth` take URLs; `{arguments[0]}` needs a local path for {Url(urls[0])}"
+        )
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 on success, 1 when some inputs were unreadable, and 2 when the command could not do its work."""
     try:
+        _refuse_urls(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="logoscope")
     except (LogoscopeError, OSError) as error:
         err.print(f"error: {error}")

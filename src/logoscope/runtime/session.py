@@ -74,14 +74,20 @@ class _Runner:
 
 
 class Session(_Runner):
-    """An ONNX file, ready to run. `digest` tells one file from another."""
+    """An ONNX file, ready to run. `digest` tells one file from another. A pickled copy carries the weights."""
 
     def __init__(self, path: Path) -> None:
         try:
-            self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-            super().__init__(openvino_core().read_model(path))
+            self.__setstate__(path.read_bytes())
         except (OSError, RuntimeError) as error:
             raise UnreadableFileError(path, "it is missing, damaged or no ONNX model") from error
+
+    def __getstate__(self) -> bytes:
+        return self.model
+
+    def __setstate__(self, model: bytes) -> None:
+        self.model, self.digest = model, hashlib.sha256(model).hexdigest()[:12]
+        super().__init__(openvino_core().read_model(model))
 
 
 class DotProducts(_Runner):
@@ -91,8 +97,12 @@ class DotProducts(_Runner):
     """
 
     def __init__(self, matrix: Floats) -> None:
+        self._matrix = matrix
         openvino_core()
         openvino = sys.modules["openvino"]
         vectors = openvino.opset13.parameter([-1, matrix.shape[1]], openvino.Type.f32)
         products = openvino.opset13.matmul(vectors, openvino.opset13.constant(matrix.astype("float32")), False, True)
         super().__init__(openvino.Model(products, [vectors]))
+
+    def __reduce__(self) -> tuple[type["DotProducts"], tuple[Floats]]:
+        return DotProducts, (self._matrix,)

@@ -12,12 +12,14 @@ from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.files import write_text
 from logoscope.core.stored import read_versioned
+from logoscope.runtime.device import Device
 
 FORMAT_VERSION = 1
 DETECTIONS = "detections.jsonl"
 MANIFEST = "run.json"
 TABLE = "detections.csv"
 HITS = "hits"
+PICTURE_FOLDERS = (HITS, "annotated", "thumbnails")
 
 
 class Manifest(BaseModel):
@@ -33,6 +35,7 @@ class Manifest(BaseModel):
     pictures: bool = True
     annotate_video: bool = False
     effort: str = DEFAULT_EFFORT
+    device: str = Device.CPU
     inputs: tuple[str, ...] = ()  # as they were given
     base: str  # the folder that relative sources start from
     finished: bool = False

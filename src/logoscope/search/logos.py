@@ -1,12 +1,12 @@
 """Everything that may stand for LOGOS."""
 
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias
 
 from logoscope.core.choices import choose
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import LogoscopeError
+from logoscope.media.remote import LocalCopies
 from logoscope.recognition.gallery import Gallery
 from logoscope.search.open_set import GallerySpotter
 from logoscope.search.spotter import Spotter
@@ -22,14 +22,15 @@ def refuse_effort(effort: str, reason: str) -> None:
 
 
 def open_spotter(logos: Logos, effort: str = DEFAULT_EFFORT) -> Spotter:
-    """From a logo file, a folder of them, a gallery or its file, or a training output."""
+    """From a logo file, a folder of them, a gallery or its file, or a training output; each by its path or URL."""
     effort = choose(Effort, effort)
     if isinstance(logos, Gallery):
         return GallerySpotter(logos, effort)
     if not isinstance(logos, str | PathLike):
         refuse_effort(effort, "a spotter that is already open has one speed")
         return logos
-    if is_trained_model(path := Path(logos)):
-        refuse_effort(effort, "a trained model has one speed")
-        return TrainedSpotter(path)
-    return GallerySpotter(Gallery.from_logos(path), effort)
+    with LocalCopies() as copies:
+        if is_trained_model(path := copies.path(logos)):
+            refuse_effort(effort, "a trained model has one speed")
+            return TrainedSpotter(path)
+        return GallerySpotter(Gallery.from_logos(path), effort)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import UnreadableFileError
+from logoscope.core.files import file_digest
 from logoscope.media.photos import Photo, read_photo
 from logoscope.search.spotter import Spotter
 
@@ -23,10 +24,7 @@ def split(
 
 
 def _sha256(source: Path | bytes) -> str:
-    if isinstance(source, bytes):
-        return hashlib.sha256(source).hexdigest()
-    with source.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(source).hexdigest() if isinstance(source, bytes) else file_digest(source)
 
 
 def look_at(

@@ -10,7 +10,7 @@ from logoscope.media.video import video_seconds
 
 def with_progress(results: Iterable[Result], sources: Sequence[str], fps: float) -> Iterator[tuple[Result, float]]:
     """Each result, and the share of the work that is done. A photo and a sampled frame count alike."""
-    videos = [path for path in map(Path, sources) if is_video(path)]
+    videos = [Path(source) for source in sources if is_video(source)]
     expected = len(sources) - len(videos) + sum(max(1, (video_seconds(path) or 0) * fps) for path in videos)
     for count, result in enumerate(results, 1):
         yield result, min(1.0, count / expected)

@@ -10,7 +10,7 @@ from pathlib import Path
 from logoscope.core.arrays import Pixels
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import UnreadableFileError
-from logoscope.core.parallel import ordered_map
+from logoscope.core.parallel import core_count, threaded_map
 from logoscope.media.drawing import safe_name
 from logoscope.media.video import Frame, read_frames
 from logoscope.media.video_annotation import annotating
@@ -48,6 +48,7 @@ def search_video(
     fps: float = DEFAULT_FPS,
     folder: Path | None = None,
     annotate: bool = False,
+    threads: int | None = None,
 ) -> Iterator[Result]:
     """A result for each sampled frame, in order; a damaged file ends with a result that has an `error`.
 
@@ -58,7 +59,8 @@ def search_video(
     thumbnails = ThumbnailKeeper(folder, name, min_score) if folder else None
     faults: list[str] = []
     waiting: deque[_Examined] = deque()
-    examined = ordered_map(partial(_examine, spotter, bool(folder)), _readable_frames(path, fps, faults))
+    frames = _readable_frames(path, fps, faults)
+    examined = threaded_map(partial(_examine, spotter, bool(folder)), frames, threads or core_count())
     end = None
     with ExitStack() as stack:
         draw = stack.enter_context(annotating(path, annotated_path(folder, name))) if annotate and folder else None

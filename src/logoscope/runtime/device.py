@@ -1,0 +1,8 @@
+"""Where the networks run."""
+
+from enum import StrEnum
+
+
+class Device(StrEnum):
+    CPU = "cpu"
+    CUDA = "cuda"

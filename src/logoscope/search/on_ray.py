@@ -1,0 +1,40 @@
+"""A search on Ray. Results and pictures come back to the driver, which alone writes the run's folder."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from logoscope.core.files import visible_files, write_files
+from logoscope.runtime.cluster import map_on_ray
+from logoscope.search.inputs import Input
+from logoscope.search.searcher import Searcher, Stamped, is_video_input
+
+_LEAST_PHOTOS, _MOST_PHOTOS = 8, 128  # in a task
+_TASKS = 1000  # Tasks grow once there are this many.
+
+
+def _tasks(inputs: Sequence[Input]) -> Iterator[list[Input]]:
+    photos = min(max(len(inputs) // _TASKS, _LEAST_PHOTOS), _MOST_PHOTOS)
+    for videos, group in groupby(inputs, is_video_input):
+        files, size = list(group), 1 if videos else photos
+        yield from (files[start : start + size] for start in range(0, len(files), size))
+
+
+def _work(searcher: Searcher, inputs: Sequence[Input]) -> tuple[list[Stamped], dict[str, bytes]]:
+    with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
+        folder = Path(scratch)
+        results = list(replace(searcher, out=searcher.out and folder).search(inputs))
+        return results, {name: (folder / name).read_bytes() for name in visible_files(folder)}
+
+
+def search_on_ray(searcher: Searcher, inputs: Sequence[Input], address: str) -> Iterator[Stamped]:
+    """What `searcher.search(inputs)` gives, in the same order."""
+    with closing(map_on_ray(partial(_work, searcher), list(_tasks(inputs)), address)) as outputs:
+        for results, pictures in outputs:
+            if searcher.out:
+                write_files(searcher.out, pictures)
+            yield from results

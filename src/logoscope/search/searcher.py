@@ -1,0 +1,115 @@
+"""Searching inputs in one process: the work that a search does itself, or hands to Ray's workers."""
+
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from logoscope.core.detections import Result
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.parallel import core_count, threaded_map
+from logoscope.core.urls import TRANSFERS
+from logoscope.media.discovery import is_video, suffix_of
+from logoscope.media.remote import RemoteFile
+from logoscope.runtime.device import Device
+from logoscope.search.hit_pictures import update_hit_picture
+from logoscope.search.inputs import Input, file_stamp
+from logoscope.search.options import Options
+from logoscope.search.photos import look_at
+from logoscope.search.spotter import Spotter
+from logoscope.search.video import search_video
+
+Stamped: TypeAlias = tuple[Result, str | None]  # An input's last result has its stamp from before it was read.
+
+_GPU_THREADS = 4  # for each core: those that wait for the GPU make up its next batch
+
+
+class _File(NamedTuple):
+    source: str
+    path: Path
+    original: RemoteFile | None = None  # of which `path` is a copy
+    error: str | None = None  # why there is no copy
+
+    def stamp(self) -> str | None:
+        return self.original.stamp if self.original else file_stamp(self.path)
+
+    def release(self) -> None:
+        if self.original:
+            self.path.unlink(missing_ok=True)
+
+
+def is_video_input(file: Input) -> bool:
+    return is_video(file if isinstance(file, str) else file.url.name)
+
+
+def _fetch(scratch: str, file: RemoteFile) -> _File:
+    copy = _File(str(file.url), Path(scratch, uuid.uuid4().hex + suffix_of(file.url.name)[:8]), file)
+    try:
+        file.url.download(copy.path)
+    except UnreadableFileError as error:
+        copy.release()
+        return copy._replace(error=error.cause)
+    return copy
+
+
+@dataclass(frozen=True)
+class Searcher:
+    spotter: Spotter
+    options: Options
+    base: str  # the folder that relative paths start from
+    out: Path | None  # for the pictures
+
+    @property
+    def _threads(self) -> int:
+        return core_count() * (1 if self.options.device == Device.CPU else _GPU_THREADS)
+
+    def search(self, inputs: Iterable[Input]) -> Iterator[Stamped]:
+        """Remote files are copied to a scratch folder a little ahead of the search, and removed after it."""
+        for (videos, local), group in groupby(inputs, lambda file: (is_video_input(file), isinstance(file, str))):
+            if local:
+                yield from self._files(map(self._local, map(str, group)), videos)
+                continue
+            with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
+                remote = (file for file in group if isinstance(file, RemoteFile))
+                threads, ahead = (1, 1) if videos else (TRANSFERS, None)
+                with closing(threaded_map(partial(_fetch, scratch), remote, threads, ahead)) as copies:
+                    yield from self._files(copies, videos)
+
+    def _local(self, source: str) -> _File:
+        return _File(source, Path(self.base, source))
+
+    def _files(self, files: Iterable[_File], videos: bool) -> Iterator[Stamped]:
+        if videos:
+            return (stamped for file in files for stamped in self._video(file))
+        return threaded_map(self._photo, files, self._threads)
+
+    def _photo(self, file: _File) -> Stamped:
+        if file.error:
+            return Result(file.source, error=file.error), None
+        stamp = file.stamp()
+        result, photo = look_at(self.spotter, file.path, file.source, self.options.min_score, self.options.explain)
+        if self.out and self.options.pictures and photo:
+            update_hit_picture(self.out, result, photo)
+        file.release()
+        return result, stamp
+
+    def _video(self, file: _File) -> Iterator[Stamped]:
+        if file.error:
+            yield Result(file.source, error=file.error), None
+            return
+        options, annotate = self.options, self.options.annotate_video and self.out is not None
+        stamp, held = file.stamp(), None
+        for result in search_video(
+            self.spotter, file.path, file.source, options.min_score, options.fps, self.out, annotate, self._threads
+        ):
+            if held:
+                yield held, None
+            held = result
+        file.release()
+        if held:
+            yield held, stamp
