@@ -1,11 +1,11 @@
 """`synth`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from logoscope.cli import console
+from logoscope.cli.ray_option import RayCommand, RayOption
 from logoscope.core.parallel import core_count
 from logoscope.synthesis.settings import PresetName, SceneSettings
 
@@ -14,12 +14,12 @@ app = typer.Typer()
 _REAL, _PAPER = "Preset real", "Preset paper"
 
 
-@app.command()
+@app.command(cls=RayCommand)
 def synth(
-    logos: Annotated[Path, typer.Argument(help="A logo file, or a folder: a file's stem or a sub-folder is a brand.")],
-    out: Annotated[Path, typer.Option(help="A new or empty folder.")],
+    logos: Annotated[str, typer.Argument(help="A logo file, or a folder: a file's stem or a sub-folder is a brand.")],
+    out: Annotated[str, typer.Option(help="A new or empty folder, by path or URL.")],
     backgrounds: Annotated[
-        Path | None, typer.Option(help="Photos that don't show these logos. Without them, grounds are drawn.")
+        str | None, typer.Option(help="Photos that don't show these logos. Without them, grounds are drawn.")
     ] = None,
     count: Annotated[int, typer.Option(min=1, help="How many scenes.")] = 1000,
     preset: Annotated[
@@ -37,6 +37,7 @@ def synth(
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")] = 0,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")] = None,
+    ray: RayOption = None,
     own_colours: Annotated[
         float, typer.Option(help="The share of logos that keep their colours.", rich_help_panel=_REAL)
     ] = SceneSettings.own_colours,
@@ -44,30 +45,34 @@ def synth(
         float, typer.Option(help="The share of symbols without lettering that are mirrored.", rich_help_panel=_REAL)
     ] = SceneSettings.mirrored,
     examples: Annotated[
-        Path | None, typer.Option(help="Unlabelled photos, in a sub-folder for each brand.", rich_help_panel=_PAPER)
+        str | None, typer.Option(help="Unlabelled photos, in a sub-folder for each brand.", rich_help_panel=_PAPER)
     ] = None,
     places: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             help="Photos in a sub-folder for each kind of place; by default the backgrounds.", rich_help_panel=_PAPER
         ),
     ] = None,
 ) -> None:
     """Make a labelled data set from logo files."""
+    from logoscope.core.urls import output_folder
+    from logoscope.media.remote import LocalCopies
     from logoscope.synthesis.compose import open_preset
-    from logoscope.synthesis.dataset import CONTACT_SHEET, require_empty, write_scenes
+    from logoscope.synthesis.dataset import CONTACT_SHEET, write_scenes
     from logoscope.synthesis.paper import Paper
+    from logoscope.synthesis.staging import require_empty
 
-    settings = SceneSettings(preset, size, per_scene, own_colours, mirrored, keep_ground, examples, places)
-    require_empty(out)
-    with console.progress_bar() as bar:
+    require_empty(folder := output_folder(out))
+    with console.progress_bar() as bar, LocalCopies() as copies:
         task = bar.add_task("reading", total=None)
-        scenes = open_preset(logos, backgrounds, settings)
+        photos, *for_paper = (copies.path(one) if one else None for one in (backgrounds, examples, places))
+        settings = SceneSettings(preset, size, per_scene, own_colours, mirrored, keep_ground, *for_paper)
+        scenes = open_preset(copies.path(logos), photos, settings)
 
         def report(done: int) -> None:
             bar.update(task, description="drawing", completed=done, total=count)
 
-        summary = write_scenes(scenes, count, out, seed, layout, masks, workers or core_count(), report)
+        summary = write_scenes(scenes, count, out, seed, layout, masks, workers or core_count(), report, ray)
     if isinstance(scenes, Paper):
         for brand, context in scenes.contexts.items():
             console.out.print(f"{brand}: {len(context.backgrounds):,} backgrounds of {', '.join(context.places)}")
@@ -75,6 +80,6 @@ def synth(
     console.out.print(
         f"Scenes: {count:,}. Logos: {sum(summary.logos.values()):,}. Brands: {shown} of {len(summary.logos)}."
     )
-    console.out.print(f"Look at {out / CONTACT_SHEET}")
+    console.out.print(f"Look at {folder / CONTACT_SHEET}")
     for path, cause in summary.unreadable.items():
-        console.err.print(f"note: passed over {path}: {cause}")
+        console.err.print(f"note: passed over {copies.restate(str(path))}: {cause}")
