@@ -16,7 +16,7 @@ from logoscope.training.finder_data import SceneSampler
 def export_finder(network: FirstStage, corpus: Corpus, float_path: Path, int8_path: Path) -> None:
     """The last 1×1 layers stay in floating point: they are cheap, and boxes are sensitive to them."""
     example = {"pictures": torch.zeros(1, 96, 128, 3, dtype=torch.uint8)}
-    export_onnx(network, example, ["boxes", "scores"], {"pictures": {1: "height", 2: "width"}}, float_path)
+    export_onnx(network, example, ["boxes", "scores"], {"pictures": {0: "count", 1: "height", 2: "width"}}, float_path)
     sampler, rng = SceneSampler(corpus), np.random.default_rng(0)
     scenes = ({"pictures": sampler.scene(rng)[0][None]} for _ in range(48))
     quantize(float_path, int8_path, scenes, lambda name: "guide" in name or "refine" in name)
