@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ from logoscope.core.arrays import Pixels
 from logoscope.core.boxes import as_boxes, iou
 from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
+from logoscope.core.parallel import ordered_map
 from logoscope.datasets.learnt import LEARNT
 from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, ModelCard
-from logoscope.detector.framing import Network, detect_fitted, stack_padded
+from logoscope.detector.framing import detect_fitted, stack_padded
 from logoscope.detector.network import Detector
 from logoscope.media.discovery import photo_files
 from logoscope.media.drawing import write_picture
@@ -103,9 +105,10 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
     if out.resolve() != folder.resolve() and (taken := [name for name in names if (out / name).exists()]):
         raise LogoscopeError(f"{out} already holds {taken[0]}; choose another folder")
     pictures, brands = _pictures(model, folder, photos), model.network.brands
+    checked = pictures[1::2] or pictures
 
-    def detections(network: Network) -> list[list[Detection]]:
-        return [detect_fitted(network, brands, pixels) for pixels in pictures[1::2] or pictures]
+    def detections(file: Path) -> list[list[Detection]]:
+        return list(ordered_map(partial(detect_fitted, Session(file).run, brands), checked))
 
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=out) as temporary:
@@ -114,8 +117,8 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         export_onnx(_OnePicture(model.network), example, ["boxes", "scores"], axes, scratch / ONNX)
         calibration = ({"pictures": stack_padded([pixels])} for pixels in pictures[::2])
         quantize(scratch / ONNX, scratch / ONNX_INT8, calibration, lambda node: any(map(node.count, _FLOAT_LAYERS)))
-        expected = detections(model.run)
-        float32, int8 = (agreement(expected, detections(Session(scratch / name).run)) for name in names[:2])
+        expected = [detect_fitted(model.run, brands, pixels) for pixels in checked]
+        float32, int8 = (agreement(expected, detections(scratch / name)) for name in names[:2])
         if not float32.within(0.01, 0.97):
             raise LogoscopeError(f"the exported model differs from the trained one ({float32}), so it was not kept")
         precise = int8.within(0.1, 0.9)

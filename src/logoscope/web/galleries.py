@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from logoscope.core.effort import Effort
 from logoscope.core.errors import LogoscopeError
+from logoscope.core.parallel import ordered_map
 from logoscope.recognition.gallery import Entry, Gallery
 from logoscope.search.logos import open_spotter
 from logoscope.search.spotter import Spotter
@@ -86,7 +87,7 @@ class Galleries:
                 with target.open("wb") as file:
                     shutil.copyfileobj(content, file)
                 logos[root / target.relative_to(root).parts[0]] = None
-            return Gallery(entry for path in logos for entry in _read_logos(path).entries)
+            return Gallery(entry for part in ordered_map(_read_logos, logos) for entry in part.entries)
 
 
 def _read_logos(path: Path) -> Gallery:
