@@ -213,3 +213,10 @@ def test_a_bad_line_is_refused_and_the_earlier_report_stays(match, line):
 def test_a_folder_without_results_is_named(tmp_path, cli):
     outcome = cli("report", tmp_path)
     assert outcome.code == 2 and "holds no results" in outcome.err
+
+
+def test_photos_behind_urls_are_cropped_from_a_local_copy(examples, tmp_path):
+    line = Result("memory://shop/wall.jpg", 512, 512, (Detection("acme", 0.9, (10, 10, 90, 90)),)).to_record()
+    (tmp_path / "detections.jsonl").write_text(json.dumps(line))
+    assert "the photo is behind a URL" in write_report(tmp_path).page.read_text("utf-8")
+    assert "data:image/jpeg" in write_report(tmp_path, photos_in=examples / "photos").page.read_text("utf-8")

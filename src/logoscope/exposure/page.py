@@ -9,6 +9,7 @@ from typing import TypeVar
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from logoscope.core.parallel import ordered_map
+from logoscope.core.urls import is_url
 from logoscope.exposure import charts
 from logoscope.exposure.appearances import Appearance
 from logoscope.exposure.evidence import MAX_MATCHES, Match, crop, relocated
@@ -80,6 +81,8 @@ def _matches(findings: Findings) -> dict[str, list[tuple[Match, bytes | None, st
 
     def cropped(match: Match) -> tuple[Match, bytes | None, str | None]:
         source = match.photo.source
+        if is_url(source) and not moved:  # Opening someone's results must not send requests.
+            return match, None, "No crop: the photo is behind a URL. With --photos-in, crops are cut from a local copy."
         return match, *crop(match, relocated(source, moved) if moved else findings.run.locate(source))
 
     ranked = {brand: findings.photos.best(brand) for brand, _ in findings.photos.by_brand.most_common()}
