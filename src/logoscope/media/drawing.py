@@ -24,7 +24,7 @@ from logoscope.media.photos import flatten
 _ENCODINGS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
 _LONGEST_LABEL = 40
 _LONGEST_NAME = 100  # bytes, of the 255 that file systems allow
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def brand_colour(brand: str) -> tuple[int, int, int]:
@@ -114,7 +114,7 @@ def safe_name(text: str) -> str:
     Plain lower-case names stay as they are; any other gets `~` and a hash of the text at its end.
     """
     name = re.sub(r"[^\w.-]+", "_", text).encode()[-_LONGEST_NAME:].decode(errors="ignore").strip("._-")
-    if _WINDOWS_DEVICE.match(name):
+    if WINDOWS_DEVICE.match(name):
         name = f"_{name}"
     if name and name == text and text.isascii() and text == text.lower():
         return name

@@ -17,12 +17,12 @@ from pydantic import Field
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.stored import Stored
+from logoscope.media.drawing import WINDOWS_DEVICE
 from logoscope.web.errors import NotFoundError
 
 _RECORD = "record.json"
 _ID = re.compile(r"[0-9a-f]{12}")
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
-_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
 _MOST_PARTS, _LONGEST_PART, _LONGEST_PATH = 32, 240, 700  # lengths in bytes
 
 
@@ -87,7 +87,7 @@ class Shelf(Generic[Kept]):
 def upload_path(name: str | None) -> PurePosixPath:
     """A client's file name as a path that stays inside a folder, is not hidden, and that any file system takes."""
     parts = [_UNPORTABLE.sub("_", part) for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name or ""))]
-    parts = [_WINDOWS_DEVICE.sub("_", part.strip(". ")) for part in parts if part.strip(". ")]
+    parts = [f"_{part}" if WINDOWS_DEVICE.match(part) else part for text in parts if (part := text.strip(". "))]
     if not parts:
         raise LogoscopeError("an uploaded file needs a name")
     sizes = [len(part.encode()) for part in parts]
