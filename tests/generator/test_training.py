@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import torch
 from logoscope.core.boxes import iou, mask_box
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.read import read_labels
+from logoscope.datasets.write import write_labels
 from logoscope.detector.framing import Framing
 from logoscope.generator.card import TRAINABLE, detector_digest
 from logoscope.generator.config import PRESETS, STYLE_VARIANTS, customised
@@ -110,10 +112,13 @@ def test_neither_the_logos_nor_an_earlier_generator_are_written_over(cli, logo_f
         train_generator(logos, tmp_path, Budget(1), tiny("dcgan"))
 
 
-def test_the_labelling_route_gives_each_picture_one_box(logo_folder, tmp_path):
+def test_the_labelling_route_gives_each_picture_one_box(cli, logo_folder, tmp_path, monkeypatch):
     words = plain_ground_labels(logo_folder)
     for sample in words.samples:
         assert iou(sample.boxes, np.array([mask_box(read_photo(sample.path).pixels[..., 0] < 128)])) > 0.9
     preset = replace(LITE, framing=Framing(long_side=64), mosaics=False, batch_size=2)
-    boxed = label_logos(logo_folder, words, tmp_path, Budget(1), min_score=0, preset=preset)
-    assert [len(sample.boxes) for sample in read_labels(tmp_path / "labels").samples] == [1] * boxed.count == [1] * 6
+    monkeypatch.setattr("logoscope.training.gan_labels.label_logos", partial(label_logos, preset=preset))
+    write_labels(words, "voc", text := tmp_path / "text")
+    outcome = cli("gan", "label", logo_folder, "--text", text, "--out", tmp_path, "--steps", 1, "--min-score", 0)
+    assert (outcome.code, "Wrote 6 model-labelled boxes" in outcome.out) == (0, True)
+    assert [len(sample.boxes) for sample in read_labels(tmp_path / "labels").samples] == [1] * 6
