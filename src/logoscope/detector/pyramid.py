@@ -34,8 +34,14 @@ class Pyramid(nn.Module):
     def __init__(self, in_channels: Sequence[int], channels: int, dense: bool) -> None:
         super().__init__()
         self.dense = dense
-        self.lateral = nn.ModuleList(nn.Conv2d(count, channels, 1) for count in in_channels)
-        self.output = nn.ModuleList(nn.Conv2d(channels, channels, 3, padding=1) for _ in in_channels)
+        laterals = [nn.Conv2d(count, channels, 1) for count in in_channels]
+        outputs = [nn.Conv2d(channels, channels, 3, padding=1) for _ in in_channels]
+        # DSFP counts the laterals 1, 2, 4 and 8 times in its finest map, and smooths twice. It starts with those
+        # weights undone and the smoothing as an identity, or the coarse levels bury the detail that tells brands apart.
+        for level, (lateral, output) in enumerate(zip(laterals, outputs, strict=True)):
+            lateral.weight.data /= 2**level if dense else 1
+            nn.init.dirac_(output.weight)
+        self.lateral, self.output = nn.ModuleList(laterals), nn.ModuleList(outputs)
 
     def _smooth(self, maps: Sequence[Tensor]) -> list[Tensor]:
         return [conv(features) for conv, features in zip(self.output, maps, strict=True)]
