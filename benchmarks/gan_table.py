@@ -23,6 +23,7 @@ from logoscope.training.gan_labels import DETECTOR, LABELS, label_logos
 from logoscope.training.loop import Budget, make_accelerator
 
 SIZE = 128
+BALANCED_WEIGHT = 0.01  # At the paper's weight of 1, the style loss starts about a hundred times the adversarial one.
 COLUMNS = {
     "steps": "steps",
     "fid": "FID",
@@ -43,6 +44,7 @@ class Row(NamedTuple):
     preset: str
     style: str | None = None
     truncation: float = 1
+    style_weight: float = BALANCED_WEIGHT
 
 
 ROWS = {
@@ -52,6 +54,7 @@ ROWS = {
     "stylegan2": Row("stylegan2"),
     "stylegan2-truncated": Row("stylegan2", truncation=0.6),
     "stylegan2-attention": Row("stylegan2-attention"),
+    "ll-gan-paper-weight": Row("dcgan", "style", style_weight=1),
     **{f"ll-gan-{variant}": Row("dcgan", variant) for variant in STYLE_VARIANTS},
 }
 
@@ -72,8 +75,9 @@ def train(row: Row, logos: list[Logo], options: argparse.Namespace) -> tuple[Pat
     half = Budget(options.steps, options.minutes / 2)
     detector = loss_detector(options.data, options.out / "labelling", half)
     train_generator(logos, runs / "first-half", half, config)
-    styled = config.model_copy(update={"style": STYLE_VARIANTS[row.style]})
-    return runs / row.style, train_generator(logos, runs / row.style, half, styled, runs / "first-half", detector).step
+    style = STYLE_VARIANTS[row.style].model_copy(update={"weight": row.style_weight})
+    run, styled = runs / f"{row.style}-{row.style_weight:g}", config.model_copy(update={"style": style})
+    return run, train_generator(logos, run, half, styled, runs / "first-half", detector).step
 
 
 def main() -> None:

@@ -116,7 +116,9 @@ PRESETS = {
         betas=(0.9, 0.999),
         weight_decay=1e-3,
     ),
-    "dcgan": GanConfig(network=NetworkConfig(architecture="dcgan", size=122, channels=256, latent_size=128)),
+    "dcgan": GanConfig(
+        network=NetworkConfig(architecture="dcgan", size=122, channels=256, latent_size=128), generator_rate=1e-3
+    ),
     "sagan": GanConfig(
         network=NetworkConfig(architecture="sagan", size=128, channels=256, latent_size=128, attention=True),
         loss="hinge",

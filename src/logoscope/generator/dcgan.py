@@ -44,7 +44,11 @@ def dcgan_generator(config: NetworkConfig) -> Generator:
     for (inputs, outputs), kernel, pad in zip(pairwise(widths), kernels, pads, strict=True):
         conv = nn.ConvTranspose2d(inputs, outputs, kernel, 2, pad, bias=False)
         layers += [conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
-    return StackGenerator(config.latent_size, layers[:-2]).apply(_initialise)
+    generator = StackGenerator(config.latent_size, layers[:-2]).apply(_initialise)
+    # The first pictures are dark, as the paper's logos are. The discriminator's norms hide a batch's brightness from
+    # it, so a generator that starts grey gets no gradient towards a ground and stays grey.
+    nn.init.normal_(conv.weight, mean=-4 / conv.in_channels, std=1 / conv.in_channels)
+    return generator
 
 
 def dcgan_discriminator(config: NetworkConfig) -> Discriminator:
