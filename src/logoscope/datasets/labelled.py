@@ -1,12 +1,12 @@
 """A labelled data set in memory, whatever layout it came from."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from logoscope.core.arrays import Boxes, Indices
+from logoscope.core.files import file_digest
 
 Split: TypeAlias = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
@@ -27,8 +27,7 @@ class Sample:
 
     def digest(self) -> str:
         """The picture file's SHA-256, as `find` records it."""
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_digest(self.path)
 
 
 @dataclass(frozen=True)
