@@ -25,21 +25,20 @@ from logoscope.search.job import find
 from logoscope.search.photos import CANDIDATE_FLOOR
 from logoscope.web.index import Filter, ResultIndex
 
-
-def offered(index: ResultIndex, brand: str, count: int) -> Iterator[tuple[Result, Detection]]:
-    for _, result in index.page("hits", Filter(CANDIDATE_FLOOR, brand), 0, count):
-        yield from ((result, found) for found in result.at_least(CANDIDATE_FLOOR) if found.brand == brand)
+DOUBTFUL_FLOOR = 0.2  # where the app's "Review doubtful first" sets the confidence
 
 
-def most_doubtful(index: ResultIndex, brand: str) -> list[tuple[Result, Detection]]:
-    return sorted(offered(index, brand, 10**6), key=lambda hit: abs(hit[1].score - 0.5))
+def offered(index: ResultIndex, brand: str, count: int, doubtful: bool) -> Iterator[tuple[Result, Detection]]:
+    floor = DOUBTFUL_FLOOR if doubtful else CANDIDATE_FLOOR
+    for _, result in index.page("hits", Filter(floor, brand, doubtful_first=doubtful), 0, count):
+        yield from ((result, found) for found in result.at_least(floor) if found.brand == brand)
 
 
 def review(run: Run, labelled: LabelledSet, count: int, doubtful: bool) -> Decisions:
     samples = {sample.path.as_posix(): sample for sample in labelled.samples}
     index, decisions = ResultIndex(run), Decisions(run)
     for brand in run.manifest.brands:
-        for result, found in islice(most_doubtful(index, brand) if doubtful else offered(index, brand, count), count):
+        for result, found in islice(offered(index, brand, count, doubtful), count):
             sample = samples[result.source]
             overlaps = iou(as_boxes(found.box), sample.boxes)[0]
             if overlaps.max(initial=0) >= 0.5:

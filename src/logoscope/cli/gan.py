@@ -172,9 +172,8 @@ def evaluate(
     generator = LogoGenerator(model, size, truncation)
     logos, code = _read_logos(folder)
     judge = Judge(logos, FeatureNetworks(make_accelerator(cpu), inception_weights), detector)
-    with console.progress_bar() as bar:
-        task = bar.add_task("scoring", total=None)
-        report = judge.score(generator, count, seed, lambda done, total: bar.update(task, completed=done, total=total))
+    with console.progress("scoring") as progress:
+        report = judge.score(generator, count, seed, progress)
     rows = [
         (name.replace("_", " "), f"{value:.3f}" if isinstance(value, float) else value)
         for name, value in asdict(report.scores).items()
@@ -206,7 +205,8 @@ def label(
     from logoscope.training.gan_labels import DETECTOR, LABELS, label_logos
     from logoscope.training.loop import Budget, make_accelerator
 
-    words, known, budget = read_labels(text), read_labels(examples) if examples else None, Budget(steps, minutes)
+    words, budget = read_labels(text, decode_pictures=True), Budget(steps, minutes)
+    known = read_labels(examples, decode_pictures=True) if examples else None
     with training_progress() as report:
         boxed = label_logos(
             folder, words, out, budget, known, min_score, seed=seed, report=report, accelerator=make_accelerator(cpu)
