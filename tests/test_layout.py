@@ -38,7 +38,7 @@ print(*{name.split(".")[0] for name in sys.modules})
 """
     arguments = examples / "logos", examples / "photos", tmp_path
     loaded = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True)
-    assert {"torch", "onnxruntime", "openvino_telemetry"}.isdisjoint(loaded.stdout.split())
+    assert {"torch", "onnxruntime", "openvino_telemetry", "fsspec", "ray", "unittest"}.isdisjoint(loaded.stdout.split())
 
 
 def test_the_search_weights_stay_small():

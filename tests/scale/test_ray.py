@@ -2,7 +2,10 @@
 
 import contextlib
 import ipaddress
+import os
 import secrets
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -17,7 +20,7 @@ def local_ray():
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
         patch.setattr(cluster, "core_count", lambda: 2)
         with cluster.connected("local"):
-            yield
+            yield sys.modules["ray"].get_runtime_context().gcs_address
 
 
 def test_a_killed_worker_loses_and_repeats_nothing(local_ray, bright, make_photos, make_clip, contents, tmp_path):
@@ -38,9 +41,12 @@ def test_find_writes_what_one_process_does(local_ray, cli, examples, contents, t
     assert contents(tmp_path / "ray") == contents(tmp_path / "alone")
 
 
-def test_synth_writes_what_one_process_does(local_ray, cli, examples, contents, tmp_path):
-    command = "synth", examples / "logos", "--backgrounds", examples / "photos", "--count", 10, "--size", 256, "--masks"
-    assert cli(*command, "--out", tmp_path / "ray", "--ray").code == 0
+def test_synth_joins_a_ray_by_address_and_writes_what_one_process_does(local_ray, cli, examples, contents, tmp_path):
+    command = "synth", examples / "logos", "--backgrounds", examples / "photos", "--count=10", "--size=256", "--masks"
+    joined = [sys.executable, "-m", "logoscope", *command, "--ray", local_ray, "--out", tmp_path / "ray"]
+    # Without the first setting, Ray would look up this machine's outward address.
+    settings = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
+    subprocess.run(joined, env=os.environ | settings, check=True)
     cli(*command, "--out", tmp_path / "alone")
     assert contents(tmp_path / "ray") == contents(tmp_path / "alone")
 

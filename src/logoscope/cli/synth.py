@@ -65,8 +65,19 @@ def synth(
     require_empty(folder := output_folder(out))
     with console.progress_bar() as bar, LocalCopies() as copies:
         task = bar.add_task("reading", total=None)
-        photos, *for_paper = (copies.path(one) if one else None for one in (backgrounds, examples, places))
-        settings = SceneSettings(preset, size, per_scene, own_colours, mirrored, keep_ground, *for_paper)
+        photos, example_photos, place_photos = (
+            copies.path(one) if one else None for one in (backgrounds, examples, places)
+        )
+        settings = SceneSettings(
+            preset,
+            size,
+            per_scene=per_scene,
+            own_colours=own_colours,
+            mirrored=mirrored,
+            keep_ground=keep_ground,
+            examples=example_photos,
+            places=place_photos,
+        )
         scenes = open_preset(copies.path(logos), photos, settings)
 
         def report(done: int) -> None:

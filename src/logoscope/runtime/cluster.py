@@ -1,4 +1,4 @@
-"""Running one job over many items on Ray Data."""
+"""Running one job over many items on Ray Data. What is slow to import is imported when it is needed."""
 
 import logging
 import os
@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from typing import Any
-from unittest.mock import patch
 
 import cv2
 
@@ -19,7 +18,10 @@ LOCAL = "local"
 
 _RETRIES = 3  # Ray's default would try for ever an item that crashes its worker.
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
-_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name, it is read on Linux too.
+_LOCAL_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps Ray on loopback; on Linux too, despite its name.
+    "RAY_worker_niceness": "0",  # Ray's default of 15 starves its workers on a busy machine.
+}
 
 
 def check_ray(address: str) -> None:
@@ -37,8 +39,10 @@ def _confined() -> Iterator[None]:
     Ray has no setting for its API server, which asks three clouds' metadata services where it runs even when the
     dashboard and usage statistics are off. Ray Data works without it.
     """
+    from unittest.mock import patch
+
     with (
-        patch.dict(os.environ, _LOOPBACK),
+        patch.dict(os.environ, _LOCAL_SETTINGS),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         patch("ray._private.node.Node.start_api_server"),
     ):
@@ -48,8 +52,11 @@ def _confined() -> Iterator[None]:
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """Starts a local Ray or joins a cluster, until the block ends. One that is joined already is used."""
+    from unittest.mock import patch
+
     check_ray(address)
-    with patch.dict(os.environ, _QUIET):
+    # Ray prints an error about how Ray Data starts its own workers, in every run.
+    with patch.dict(os.environ, _QUIET, RAY_BACKEND_LOG_LEVEL=os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")):
         import ray
 
         if ray.is_initialized():
