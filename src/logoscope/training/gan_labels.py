@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.datasets.write import write_samples
 from logoscope.media.artwork import cut_out
-from logoscope.media.discovery import logo_files, photo_files
+from logoscope.media.discovery import photo_files
 from logoscope.media.photos import Photo, read_photo
 from logoscope.training.detector import train_on_labels
 from logoscope.training.detector_presets import LITE, Preset
@@ -63,11 +62,13 @@ def plain_ground_labels(folder: Path) -> LabelledSet:
 
 def box_logos(detector: TrainedDetector, folder: Path, out: Path, min_score: float = DEFAULT_MIN_SCORE) -> Boxed:
     """Write a COCO set with each picture's one best box."""
-    boxed = Boxed()
+    drawings = sorted(folder.rglob("*.[sS][vV][gG]"))
+    boxed = Boxed(
+        left_out=[UnreadableFileError(path, "an SVG needs no box; `gan train` reads it") for path in drawings]
+    )
 
     def samples() -> Iterator[Sample]:
-        # An SVG file needs no box, but is listed so that it is named among those left out.
-        for path, photo in _photos(chain(*logo_files(folder).values()), boxed.left_out):
+        for path, photo in _photos(photo_files(folder), boxed.left_out):
             best = max(detector.spot(photo), key=lambda found: found.score, default=None)
             if best is None or best.score < min_score:
                 boxed.left_out.append(UnreadableFileError(path, f"no box scores {min_score} or more"))
