@@ -89,7 +89,7 @@ def load(data: Path) -> tuple[Corpus, Corpus]:
             return [picture for picture in pictures if HELD_OUT_BRANDS.isdisjoint(picture.brands) != held_out]
 
         marks: list[Callable[[], Mark]] = [partial(pool_mark, path) for path in files("pool/*")]
-        marks += invented_marks(60 if held_out else 7000, fonts, seed=int(held_out))
+        marks += invented_marks(60 if held_out else 10_000, fonts, seed=int(held_out))
         if not held_out:
             marks += [partial(band_mark, path) for path in files("bands/*/*")] + glyph_marks()
         backgrounds = [read_photo(path).pixels for path in files("backgrounds/*")]

@@ -15,7 +15,7 @@ from logoscope.training.loop import Budget, fit
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
 parser.add_argument("out", type=Path)
-parser.add_argument("--steps", type=int, default=8800)
+parser.add_argument("--steps", type=int, default=6000)
 parser.add_argument("--start", type=Path, help="a finder.safetensors to go on from, in place of ImageNet weights")
 arguments = parser.parse_args()
 

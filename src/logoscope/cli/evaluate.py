@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from logoscope.cli.console import out, print_table, progress_bar
+from logoscope.cli.console import out, print_table, progress
 from logoscope.cli.data import Data, SkipBroken, print_notes
 from logoscope.cli.find import EffortOption
 from logoscope.core.detections import DEFAULT_MIN_SCORE
@@ -86,8 +86,7 @@ def evaluate_command(
     """Score logos, a trained model or stored detections on a labelled set."""
     from logoscope.evaluation.evaluate import evaluate
 
-    with progress_bar() as bar:
-        task = bar.add_task("Scoring", total=None)
+    with progress("Scoring") as advance:
         evaluation = evaluate(
             logos,
             data,
@@ -97,7 +96,7 @@ def evaluate_command(
             effort=effort,
             skip_broken=skip_broken,
             overwrite=overwrite,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            progress=advance,
         )
     print_notes(evaluation.notes)
     _print_scores(evaluation)

@@ -38,6 +38,9 @@ def synth(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")] = 0,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")] = None,
     ray: RayOption = None,
+    distractors: Annotated[
+        int, typer.Option(help="Unlabelled made-up logos in a scene, at most.", rich_help_panel=_REAL)
+    ] = SceneSettings.distractors,
     own_colours: Annotated[
         float, typer.Option(help="The share of logos that keep their colours.", rich_help_panel=_REAL)
     ] = SceneSettings.own_colours,
@@ -57,10 +60,10 @@ def synth(
     """Make a labelled data set from logo files."""
     from logoscope.core.urls import output_folder
     from logoscope.media.remote import LocalCopies
+    from logoscope.media.staging import require_empty
     from logoscope.synthesis.compose import open_preset
     from logoscope.synthesis.dataset import CONTACT_SHEET, write_scenes
     from logoscope.synthesis.paper import Paper
-    from logoscope.synthesis.staging import require_empty
 
     require_empty(folder := output_folder(out))
     with console.progress_bar() as bar, LocalCopies() as copies:
@@ -72,6 +75,7 @@ def synth(
             preset,
             size,
             per_scene=per_scene,
+            distractors=distractors,
             own_colours=own_colours,
             mirrored=mirrored,
             keep_ground=keep_ground,

@@ -7,14 +7,15 @@ from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.media.photos import Photo
 from logoscope.recognition.calibration import Calibration, probability
 from logoscope.recognition.closer_look import match_closely
-from logoscope.recognition.finder import DETAIL, Finder, shipped_finder
+from logoscope.recognition.finder import Finder, shipped_finder
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.matcher import Candidates, Matcher
 from logoscope.recognition.naming import distinct, match_logits
+from logoscope.recognition.plans import PLANS
 
 
 class GallerySpotter:
-    """The `Spotter` of a gallery. A larger `detail` finds smaller logos in large pictures, more slowly."""
+    """The `Spotter` of a gallery."""
 
     # Crops are cut at this size. Halving a 24-megapixel JPEG while decoding costs little more than quartering it.
     decode_side = 2000
@@ -26,22 +27,24 @@ class GallerySpotter:
         finder: Finder | None = None,
         calibration: Calibration | None = None,
     ) -> None:
-        detail = {Effort.FAST: 256, Effort.BALANCED: DETAIL, Effort.THOROUGH: 1024}[effort]
-        self._detail, self._finder, self._embedder = detail, finder or shipped_finder(), gallery.embedder
+        self._plan, self._finder, self._embedder = PLANS[effort], finder or shipped_finder(), gallery.embedder
         self._calibration = calibration or Calibration.load()
         self._matcher = Matcher(gallery, self._calibration.crowd)
         self.brands = gallery.brands
         self.model_version = (
             f"logoscope {version('logoscope')}, finder {self._finder.digest}, embedder {self._embedder.digest}"
         )
-        self.fingerprint = f"{self._finder.digest}-{self._embedder.digest}-{gallery.fingerprint}-{detail}"
+        self.fingerprint = f"{self._finder.digest}-{self._embedder.digest}-{gallery.fingerprint}-{effort}"
 
     def spot(self, photo: Photo) -> list[Detection]:
-        boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._detail)
+        boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._plan)
         if not len(boxes):
             return []
         candidates = Candidates.describe(photo.pixels, boxes, scores, self._embedder)
-        boxes, matches = match_closely(photo.pixels, candidates, self._matcher, self._calibration)
+        if self._plan.second_looks:
+            boxes, matches = match_closely(photo.pixels, candidates, self._matcher, self._calibration)
+        else:
+            matches = self._matcher.match(candidates)
         logits = match_logits(matches, self._calibration)
         kept = distinct(boxes, matches, logits)
         height, width = photo.pixels.shape[:2]

@@ -20,9 +20,9 @@ from logoscope.datasets.write import Layout, write_samples
 from logoscope.media.crops import resize
 from logoscope.media.drawing import contact_sheet, draw_detections, encode_picture, write_picture
 from logoscope.media.photos import read_photo
+from logoscope.media.staging import staged
 from logoscope.runtime.cluster import map_on_ray
 from logoscope.synthesis.preset import Preset
-from logoscope.synthesis.staging import staged
 from logoscope.synthesis.workers import map_in_processes
 
 CONTACT_SHEET = "contact-sheet.jpg"

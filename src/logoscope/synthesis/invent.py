@@ -125,6 +125,14 @@ def glyph(rng: Rng, characters: str, font: Path) -> Mark:
     return Mark.from_mask(lettering(rng, characters, font, _SIDE // max(2, len(characters))), _tint(rng))
 
 
+def plain_symbol(rng: Rng, fonts: Sequence[Path | None]) -> Mark:
+    """An abstract symbol or a single letter: the logos that are hardest to tell from a seam or a fold."""
+    letter = pick(rng, "ABCDEFGHKMNPRSTUVWXYZ")
+    return Mark.from_mask(
+        symbol(rng) if rng.random() < 0.8 else lettering(rng, letter, pick(rng, fonts), 90), _tint(rng)
+    )
+
+
 def lockup(rng: Rng, emblem: Mark, name: Mark) -> Mark:
     """An emblem above or beside a name."""
     stacked = rng.random() < 0.55

@@ -10,7 +10,7 @@ from logoscope.core.arrays import Pixels
 from logoscope.media.fonts import font_folder
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import draw_quality, expose
-from logoscope.synthesis.chance import Rng, log_uniform, pick
+from logoscope.synthesis.chance import Rng, log_uniform
 from logoscope.synthesis.grounds import any_ground, lay_goods
 from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import to_pixels
@@ -18,7 +18,7 @@ from logoscope.synthesis.preset import Preset, Size
 from logoscope.synthesis.scene import Placed, Scene
 from logoscope.synthesis.warp import Pose
 
-_MADE_UP_LOGOS, _SMALL_PRINTS = 120, 12
+_MADE_UP_LOGOS, _SMALL_PRINTS = 400, 12
 _LEGIBLE = 9  # pixels of the shorter side
 _FONTS = (
     *("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-BoldOblique", "DejaVuSansMono-Bold", "DejaVuSerif"),
@@ -34,7 +34,7 @@ def _fonts() -> list[Path | None]:
 
 @cache
 def _made_up_logo(index: int) -> Mark:
-    return invent.any_logo(np.random.default_rng(index), _fonts())
+    return (invent.any_logo if index % 3 else invent.plain_symbol)(np.random.default_rng(index), _fonts())
 
 
 @cache
@@ -78,7 +78,7 @@ class Realistic(Preset):
     def _finish(self, scene: Scene) -> tuple[Pixels, int | None]:
         """Unlabelled marks are made just as the logos are, so that only its shape gives a logo away."""
         rng, side = scene.rng, min(scene.picture.shape[:2])
-        for _ in range(pick(rng, (0, 0, 0, 1, 1, 2))):
+        for _ in range(rng.binomial(self.settings.distractors, 1 / 3)):
             mark = _made_up_logo(int(rng.integers(_MADE_UP_LOGOS)))
             scene.add(mark, _long_side(scene, mark, large=0.02))
         if rng.random() < 0.12:

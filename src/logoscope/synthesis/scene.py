@@ -17,6 +17,7 @@ from logoscope.synthesis.paint import blur, over, spread, to_pixels
 from logoscope.synthesis.warp import Pose, Warped, warp
 
 _BUSY = 22  # The spread of grey levels above which a patch is no single surface.
+_CALMING = 0.85  # The chance that such a patch is evened out before it gets a logo.
 _FAINT = 10  # The difference in levels under which a logo is lost in its ground.
 _COVERED = 0.2  # The alpha above which a pixel belongs to a logo.
 
@@ -55,13 +56,19 @@ def _shows_whole(visible: Pixels, contrast: Floats) -> bool:
 
 
 def make_on(
-    ground: Floats, warped: Warped, rng: Rng, board: float, own_colours: float, strict: bool = False
+    ground: Floats,
+    warped: Warped,
+    rng: Rng,
+    board: float,
+    own_colours: float,
+    strict: bool = False,
+    calming: float = _CALMING,
 ) -> tuple[Floats, Pixels]:
     """`ground`, a patch of the warped mark's size, with the logo on it; and which pixels show the logo.
 
     With `strict`, none do where an end of the logo is lost, such as a black name beside a red symbol on black cloth.
     """
-    if not board and _busyness(ground) > _BUSY and rng.random() < 0.85:
+    if not board and _busyness(ground) > _BUSY and rng.random() < calming:
         ground = calm(rng, ground)
     made, contrast = apply_logo(ground, warped, rng, board, own_colours)
     visible = warped.alpha > _COVERED
@@ -85,10 +92,12 @@ class Scene:
     A `strict` scene refuses a logo that would not stand out from its ground as a whole.
     """
 
-    def __init__(self, ground: Floats, rng: Rng, taken: Boxes | None = None, strict: bool = False) -> None:
+    def __init__(
+        self, ground: Floats, rng: Rng, taken: Boxes | None = None, strict: bool = False, calming: float = _CALMING
+    ) -> None:
         self.picture = ground
         self.rng = rng
-        self._strict = strict
+        self._strict, self._calming = strict, calming
         self._taken = as_boxes([]) if taken is None else taken
 
     def _patch(self, window: tuple[slice, slice]) -> Floats:
@@ -116,7 +125,7 @@ class Scene:
         window = self._find_room(*warped.alpha.shape)
         if window is None:
             return None
-        made, visible = make_on(self._patch(window), warped, self.rng, board, own_colours, self._strict)
+        made, visible = make_on(self._patch(window), warped, self.rng, board, own_colours, self._strict, self._calming)
         return self._place(mark, warped, window, made, visible)
 
     def paste(self, mark: Mark, warped: Warped, suits: Callable[[Floats], bool]) -> Placed | None:

@@ -21,8 +21,14 @@ def view(mark: Mark, photos: Sequence[Pixels], rng: Rng, margin: float = 0.08) -
     board = draw_board(rng)
     warped = warp(mark, long_side, Pose.random(rng), rng, max(margin, board * 0.5))
     height, width = warped.alpha.shape
-    made, visible = make_on(any_ground(rng, photos, height, width, 0.45), warped, rng, board, own_colours=0.5)
+    made, visible = make_on(any_ground(rng, photos, height, width, 0.45), warped, rng, board, 0.5, calming=0.6)
     return photograph(made, rng), as_boxes(mask_box(visible) or (0, 0, width, height))
+
+
+def misplaced(box: Boxes, rng: Rng) -> Boxes:
+    """`box` with some edges well off, as where a detector misses a thin tail or takes in a neighbour."""
+    errors = rng.normal(0, 0.16, 4).clip(-0.3, 0.35) * (rng.random(4) < 0.5)
+    return box + (errors * [-1, -1, 1, 1] * np.tile(box[:, 2:] - box[:, :2], 2)).astype(np.float32)
 
 
 def loosened(box: Boxes, rng: Rng, spread: float = 0.055) -> Boxes:

@@ -13,7 +13,7 @@ from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
 from logoscope.training.checkpoint import load_tensors, save_tensors
 from logoscope.training.corpus import Corpus
 from logoscope.training.embedder_data import PairBatch, PairSampler
-from logoscope.training.loop import Phase, Task, adamw
+from logoscope.training.loop import Phase, Task, muon
 
 _SHARPNESS = 16
 _MARGIN = 0.1
@@ -60,8 +60,8 @@ class PairObjective(nn.Module):
 def embedder_task(
     network: EmbedderNetwork,
     corpus: Corpus,
-    rate: float = 8e-4,
-    pairs: int = 72,
+    rate: float = 9e-4,
+    pairs: int = 96,
     decoys: Pixels | tuple[()] = (),
     validate: Callable[[EmbedderNetwork], Mapping[str, float]] | None = None,
 ) -> Task:
@@ -73,7 +73,7 @@ def embedder_task(
     sampler = PairSampler(corpus, (config.crop_width, config.crop_height), pairs, decoys)
     return Task(
         model=objective,
-        phases=[Phase(objective, adamw(network, rate))],
+        phases=[Phase(objective, muon(network, rate))],
         batches=lambda rng: sampler.batches(rng, objective.memory),
         facts={"network": config.model_dump()},
         at_checkpoint=validate and (lambda _: validate(network)),

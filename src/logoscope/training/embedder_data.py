@@ -15,12 +15,14 @@ from logoscope.media.crops import cut, resize
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import Rng, log_uniform, pick
 from logoscope.synthesis.grounds import any_ground
+from logoscope.synthesis.invent import lockup
 from logoscope.synthesis.marks import Mark
-from logoscope.synthesis.views import loosened, view
+from logoscope.synthesis.views import loosened, misplaced, view
 from logoscope.training.corpus import Corpus
 
 _GROUP = 4  # Look-alikes that share a batch.
 _NEIGHBOURS = 10  # They are drawn from this many nearest marks.
+_MISPLACED = 0.2  # The share of second views whose box is well off.
 
 
 class PairBatch(NamedTuple):
@@ -49,6 +51,14 @@ def _reweighted(mark: Mark, rng: Rng) -> Mark:
     """The mark in bolder strokes, as stitching and small print make them."""
     side = max(2, round(float(np.sqrt(mark.ink.size)) * rng.uniform(0.015, 0.035)))
     return Mark.from_mask(cv2.dilate(np.pad(mark.ink, side), np.ones((side, side), np.uint8)))
+
+
+def _rearranged(mark: Mark, rng: Rng) -> Mark:
+    """A symbol and its name in other proportions, and perhaps another layout: most brands have several."""
+    sides = (mark.parts * (mark.rgba.shape[1::-1] * 2)).astype(int)
+    parts = (Mark.from_rgba(mark.rgba[top:bottom, left:right]) for left, top, right, bottom in sides)
+    emblem, name = sorted(parts, key=lambda part: part.aspect)
+    return lockup(rng, emblem, name) if emblem.aspect < 2.5 < name.aspect else mark
 
 
 def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
@@ -112,8 +122,11 @@ class PairSampler:
     def _synthetic_pair(self, mark: Mark, rng: Rng) -> list[tuple[Pixels, Boxes]]:
         if rng.random() < 0.15:  # A mirrored or turned mark is, in effect, one more logo.
             mark = Mark(np.ascontiguousarray((np.fliplr(mark.rgba), np.rot90(mark.rgba))[rng.integers(2)]))
-        other = _reweighted(mark, rng) if rng.random() < 0.12 and mark.ink.max() > 128 else mark
-        return [view(version, self._corpus.backgrounds, rng) for version in (mark, other)]
+        first = _rearranged(mark, rng) if rng.random() < 0.3 and len(mark.parts) else mark
+        second = _reweighted(mark, rng) if rng.random() < 0.12 and mark.ink.max() > 128 else mark
+        badly = rng.random() < _MISPLACED
+        pixels, box = view(second, self._corpus.backgrounds, rng, margin=0.35 if badly else 0.08)
+        return [view(first, self._corpus.backgrounds, rng), (pixels, misplaced(box, rng) if badly else box)]
 
     def _too_wide(self, mark: Mark, rng: Rng) -> Pixels:
         pixels, box = view(mark, self._corpus.backgrounds, rng, margin=1)

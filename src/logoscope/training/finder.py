@@ -7,10 +7,24 @@ from torch import Tensor, nn
 
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.first_stage import FirstStage
+from logoscope.detector.geometry import iou
+from logoscope.detector.proposals import Proposals
 from logoscope.training.checkpoint import load_tensors, save_tensors
 from logoscope.training.corpus import Corpus
 from logoscope.training.finder_data import SceneBatch, SceneSampler
-from logoscope.training.loop import Phase, Task, adamw
+from logoscope.training.loop import Phase, Task, muon
+
+_DOUBT = 0.75  # The share taken off the penalty for an unlabelled box in a real photo: it may well be a logo.
+
+
+def _lenient(proposals: Proposals, batch: SceneBatch) -> Proposals:
+    """The same values, with a weaker gradient for the scores of real photos' boxes that match no label."""
+    doubt = torch.zeros_like(proposals.logits)
+    for index in batch.real.nonzero().flatten().tolist():
+        overlaps = iou(proposals.of_picture(index).boxes_xyxy().detach(), batch.gt_xyxy[index][:, None])
+        doubt[index] = (overlaps < 0.4).all(0) * _DOUBT
+    logits, location = (values.lerp(values.detach(), doubt) for values in (proposals.logits, proposals.location_logits))
+    return proposals._replace(logits=logits, location_logits=location)
 
 
 class FinderObjective(nn.Module):
@@ -19,15 +33,16 @@ class FinderObjective(nn.Module):
         self.network = network
 
     def forward(self, batch: SceneBatch) -> dict[str, Tensor]:
-        return self.network.losses(self.network.head(self.network.levels(batch.pictures)), batch.gt_xyxy)
+        proposals = self.network.head(self.network.levels(batch.pictures))
+        return self.network.losses(_lenient(proposals, batch), batch.gt_xyxy)
 
 
-def finder_task(network: FirstStage, corpus: Corpus, rate: float = 6e-4, batch_size: int = 10) -> Task:
+def finder_task(network: FirstStage, corpus: Corpus, rate: float = 9e-4, batch_size: int = 24) -> Task:
     network.to(memory_format=torch.channels_last)
     objective, sampler = FinderObjective(network), SceneSampler(corpus)
     return Task(
         model=objective,
-        phases=[Phase(objective, adamw(network, rate), clip_norm=10)],
+        phases=[Phase(objective, muon(network, rate), clip_norm=10)],
         batches=lambda rng: sampler.batches(rng, batch_size),
     )
 

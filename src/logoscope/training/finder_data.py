@@ -29,6 +29,7 @@ _MIN_PART = 11  # A part of a logo is labelled too when the square root of its a
 class SceneBatch(NamedTuple):
     pictures: Tensor
     gt_xyxy: list[Tensor]
+    real: Tensor  # whether each is cut from a labelled photo, which often has unlabelled logos too
 
 
 def _shown(boxes: Boxes, side: int) -> Boxes:
@@ -62,24 +63,26 @@ class SceneSampler:
         self._small_print = [invent.small_print(rng, corpus.fonts) for _ in range(200)]
         self._names = [invent.wordmark(rng, corpus.fonts) for _ in range(300)]
 
-    def scene(self, rng: Rng) -> tuple[Pixels, Boxes]:
+    def scene(self, rng: Rng) -> tuple[Pixels, Boxes, bool]:
+        """A picture, its boxes, and whether it is cut from a labelled photo."""
         kinds = (
             *[self._scattered] * 6,
-            *[self._goods] * 4,
-            *[self._poster] * 3,
+            *[self._goods] * 6,
+            *[self._poster] * 2,
             *[self._real] * 3 * bool(self._photos),
         )
-        picture, boxes = pick(rng, kinds)(rng)
-        return photograph(picture, rng), boxes
+        kind = pick(rng, kinds)
+        picture, boxes = kind(rng)
+        return photograph(picture, rng), boxes, kind == self._real
 
     def _ground(self, rng: Rng) -> Floats:
         return any_ground(rng, self._corpus.backgrounds, self._side, self._side, from_photo=0.68)
 
     def _scattered(self, rng: Rng) -> tuple[Floats, Boxes]:
         """Logos of all sizes, and things that are no logo."""
-        scene = Scene(self._ground(rng), rng)
-        large = [log_uniform(rng, 75, 0.7 * self._side)] * (rng.random() < 0.2)
-        boxes = self._add(scene, large + [log_uniform(rng, 13, 75) for _ in range(rng.integers(3, 10))])
+        scene = Scene(self._ground(rng), rng, calming=0.55)
+        large = [log_uniform(rng, 70, 0.65 * self._side)] * (rng.random() < 0.35)
+        boxes = self._add(scene, large + [log_uniform(rng, 12, 70) for _ in range(rng.integers(5, 14))])
         if rng.random() < 0.3:
             scene.add(pick(rng, self._small_print), rng.uniform(0.25, 0.7) * self._side, own_colours=0)
         if rng.random() < 0.4:
@@ -90,7 +93,7 @@ class SceneSampler:
         ground = self._ground(rng)
         labelled = _real_ground(pick(rng, self._photos), ground, rng)
         scene = Scene(ground, rng, taken=labelled)
-        added = self._add(scene, [log_uniform(rng, 13, 60) for _ in range(rng.integers(4))])
+        added = self._add(scene, [log_uniform(rng, 13, 60) for _ in range(rng.integers(1, 6))])
         return scene.picture, np.concatenate([labelled, added])
 
     def _goods(self, rng: Rng) -> tuple[Floats, Boxes]:
@@ -98,10 +101,11 @@ class SceneSampler:
         side, backgrounds = self._side, self._corpus.backgrounds
         ground, boxes = studio(rng, side, side) if rng.random() < 0.65 else self._ground(rng), []
         split = int(rng.integers(side // 3, 2 * side // 3))
-        for top, bottom in pick(rng, ([(0, side)], [(0, split), (split, side)], [(0, split), (split, side)])):
+        for top, bottom in pick(rng, ([(0, side)], [(0, split), (split, side)])):
             height, width = int((bottom - top) * rng.uniform(0.75, 1)), int(side * rng.uniform(0.45, 1))
-            surface = Scene(goods_surface(rng, backgrounds, height, width), rng)
-            own = self._add(surface, [log_uniform(rng, 13, 0.35 * min(height, width) + 13) for _ in range(3)])
+            surface = Scene(goods_surface(rng, backgrounds, height, width), rng, calming=0.3)
+            scales = [min(height, width) * rng.uniform(0.25, 0.55), *(log_uniform(rng, 12, 40) for _ in range(3))]
+            own = self._add(surface, scales, plain=0.55)
             left = int(rng.integers(side - width + 1))
             window = np.s_[top : top + height, left : left + width]
             ground[window] = over(ground[window], surface.picture, goods_outline(rng, height, width, own))
@@ -131,11 +135,16 @@ class SceneSampler:
             mark = invent.lockup(rng, mark, pick(rng, self._names))
         return Mark(np.ascontiguousarray(np.rot90(mark.rgba, pick(rng, (1, 3))))) if rng.random() < 0.05 else mark
 
-    def _add(self, scene: Scene, scales: list[float]) -> Boxes:
-        """Add logos whose areas are about `scales` squared. Their parts are labelled too: users enrol either."""
+    def _add(self, scene: Scene, scales: list[float], plain: float = 0.22) -> Boxes:
+        """Add logos whose areas are about `scales` squared; a share `plain` are bare symbols.
+
+        A logo's parts are labelled too: users enrol either.
+        """
         boxes = [as_boxes([])]
         for scale in sorted(scales, reverse=True):
-            mark, pose = self._mark(scene.rng), Pose.random(scene.rng, turned=0.35)
+            rng = scene.rng
+            mark = invent.plain_symbol(rng, self._corpus.fonts) if rng.random() < plain else self._mark(rng)
+            pose = Pose.random(rng, turned=0.35)
             long_side = min(scale * math.sqrt(max(mark.aspect, 1 / mark.aspect)), 0.88 * scene.picture.shape[1])
             if placed := scene.add(mark, long_side, pose) or scene.add(mark, max(long_side * 0.7, 14), pose):
                 boxes += [placed.box[None], placed.parts[area(placed.parts) >= _MIN_PART**2]]
@@ -143,5 +152,6 @@ class SceneSampler:
 
     def batches(self, rng: Rng, size: int) -> Iterator[SceneBatch]:
         while True:
-            pictures, boxes = zip(*(self.scene(rng) for _ in range(size)), strict=True)
-            yield SceneBatch(torch.from_numpy(np.stack(pictures)), [torch.from_numpy(own).float() for own in boxes])
+            pictures, boxes, real = zip(*(self.scene(rng) for _ in range(size)), strict=True)
+            gt_xyxy = [torch.from_numpy(own).float() for own in boxes]
+            yield SceneBatch(torch.from_numpy(np.stack(pictures)), gt_xyxy, torch.tensor(real))

@@ -23,7 +23,7 @@ from logoscope.training.detector_data import Example, PhotoSource, Source, diges
 from logoscope.training.detector_presets import LITE, Preset
 from logoscope.training.loop import Budget, Status, make_accelerator
 
-TRAINING_SCENES = SceneSettings(size=640, per_scene=5, mirrored=0)  # The detector's preset does the mirroring.
+TRAINING_SCENES = SceneSettings(size=640, per_scene=5, distractors=24, mirrored=0)  # The detector's preset mirrors.
 
 _FRAMING = Framing(long_side=512)
 _MOSAIC_SCENE = (384, 384)

@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs, broadcast, send_to_device
+from timm.optim import Muon
 from torch import nn
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
@@ -100,14 +101,22 @@ def make_accelerator(cpu: bool = False) -> Accelerator:
     )
 
 
-def adamw(model: nn.Module, rate: float, decay: float = 0.05) -> torch.optim.Optimizer:
-    """AdamW over the trainable parameters, without decay on biases and norms."""
+def _decay_groups(model: nn.Module, decay: float) -> list[dict[str, Any]]:
+    """The trainable parameters, without decay on biases and norms."""
     trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    groups = [
+    return [
         {"params": [parameter for parameter in trainable if parameter.ndim > 1], "weight_decay": decay},
         {"params": [parameter for parameter in trainable if parameter.ndim <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True)
+
+
+def adamw(model: nn.Module, rate: float, decay: float = 0.05) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(_decay_groups(model, decay), rate, betas=(0.9, 0.99), fused=True)
+
+
+def muon(model: nn.Module, rate: float, decay: float = 0.05) -> torch.optim.Optimizer:
+    """Orthogonalised updates for matrices, and AdamW for the rest. A step costs more, so it suits large batches."""
+    return Muon(_decay_groups(model, decay), rate, momentum=0.9, nesterov=True, ns_steps=4, betas=(0.9, 0.99))
 
 
 def _diverged(what: str, step: int) -> LogoscopeError:

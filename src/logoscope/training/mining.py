@@ -16,7 +16,8 @@ def mine_decoys(finder: Finder, corpus: Corpus, crop_size: tuple[int, int], scen
     """What the finder proposes that is no labelled logo, nor a part of one. A few are unlabelled logos or lettering."""
     rng, sampler = np.random.default_rng(0), SceneSampler(corpus)
     pictures = [(pixels, as_boxes([])) for pixels in corpus.backgrounds]
-    pictures += [(photo.pixels, photo.boxes) for photo in corpus.photos] + [sampler.scene(rng) for _ in range(scenes)]
+    pictures += [(photo.pixels, photo.boxes) for photo in corpus.photos]
+    pictures += [sampler.scene(rng)[:2] for _ in range(scenes)]
     crops = []
     for pixels, labelled in pictures:
         boxes, _ = finder.propose(pixels)

@@ -9,6 +9,7 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import visible_files
 from logoscope.core.parallel import threaded_map
 from logoscope.core.urls import TRANSFERS, Url
+from logoscope.media.strays import is_stray
 
 
 def require_empty(out: Path | Url) -> None:
@@ -16,7 +17,7 @@ def require_empty(out: Path | Url) -> None:
         names = list(out.files())
     else:
         names = [entry.name for entry in out.iterdir()] if out.is_dir() else [""] * out.exists()
-    if not all(name.startswith(".") for name in names):
+    if not all(is_stray(name.split("/")[0]) for name in names):
         raise LogoscopeError(f"{out} is not an empty folder; choose a new one")
 
 
@@ -43,7 +44,7 @@ def _upload(stage: Path, out: Url) -> None:
 
 @contextmanager
 def staged(out: Path | Url) -> Iterator[Path]:
-    """A hidden folder whose content moves into `out`, folders first, when the block ends without an error."""
+    """A hidden folder whose content moves into `out`, labels last, when the block ends without an error."""
     require_empty(out)
     if isinstance(out, Url):
         with tempfile.TemporaryDirectory(prefix="logoscope-") as stage:
@@ -53,5 +54,5 @@ def staged(out: Path | Url) -> Iterator[Path]:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as stage:
         yield Path(stage)
-        for entry in sorted(Path(stage).iterdir(), key=Path.is_file):
+        for entry in sorted(sorted(Path(stage).iterdir(), reverse=True), key=Path.is_file):
             entry.rename(out / entry.name)
