@@ -14,10 +14,20 @@ def test_one_box_a_logo():
     boxes = as_boxes([[0, 0, 100, 40], [2, 0, 100, 42], [5, 5, 35, 35], [60, 5, 90, 35], [200, 0, 300, 40]])
     brands = [0, 1, 0, 1, 0]
     # Box 1 is another name for box 0's place and box 2 is a part of it; box 3 is another brand inside it.
-    assert distinct(boxes, matches(brands, brands), np.array([5.0, 4, 3, 2, 1])).tolist() == [0, 3, 4]
+    assert distinct(boxes, matches(brands, brands), np.array([5.0, 4, 3, 2, 1]))[0].tolist() == [0, 3, 4]
 
 
-@pytest.mark.parametrize(("forms", "outer_logit", "kept"), [([0, 2], 1, 1), ([0, 2], -1, 0), ([0, 0], 1, 0)])
-def test_a_likely_whole_goes_before_its_name_but_a_loose_box_does_not(forms, outer_logit, kept):
+@pytest.mark.parametrize(
+    ("forms", "logits", "kept", "witness"),
+    [
+        ([0, 2], [5, 1], 1, 0),
+        ([0, 2], [5, -3], 1, 0),
+        ([0, 2], [1, 5], 1, 1),
+        ([0, 2], [5, -5], 0, 0),  # an implausible whole
+        ([0, 2], [-2, -3], 0, 0),  # a name that vouches for nothing
+        ([0, 0], [5, 1], 0, 0),  # only a loose box around the name
+    ],
+)
+def test_a_whole_logo_goes_before_its_name_with_the_better_score(forms, logits, kept, witness):
     boxes = as_boxes([[0, 70, 100, 100], [0, 0, 100, 100]])
-    assert distinct(boxes, matches([0, 0], forms), np.array([5.0, outer_logit])).tolist() == [kept]
+    assert np.ravel(distinct(boxes, matches([0, 0], forms), np.array(logits, float))).tolist() == [kept, witness]

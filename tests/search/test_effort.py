@@ -25,3 +25,8 @@ def test_a_trained_model_has_one_speed(cli, examples, tmp_path, command, data):
     (tmp_path / "model.onnx").touch()
     outcome = cli(command, tmp_path, examples / data, "--out", tmp_path / "out", "--effort", "fast")
     assert (outcome.code, "a trained model has one speed" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("effort", "least"), [("fast", 0.4), ("balanced", 0.8), ("thorough", 0.8)])
+def test_every_effort_finds_the_examples(example_gallery, examples, effort, least):
+    assert evaluate(example_gallery, examples / "labels.json", effort=effort).scores.map50 >= least

@@ -167,3 +167,12 @@ def test_synth_imports_no_pytorch(logos, out):
     code = "import sys; sys.modules['torch'] = None; from logoscope.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", code, "synth", logos, "--count", "1", "--out", out], check=True)
     assert len(json.loads((out / "annotations.json").read_bytes())["images"]) == 1
+
+
+def test_distractors_change_the_scene_and_get_no_label(logos, backgrounds):
+    bare, busy = (
+        open_preset(logos, backgrounds, SceneSettings(distractors=count)).draw(np.random.default_rng(0))
+        for count in (0, 30)
+    )
+    assert np.array_equal(bare.boxes, busy.boxes)
+    assert not np.array_equal(bare.photo(), busy.photo())

@@ -32,7 +32,7 @@ def match_closely(
         return tried, np.where(again.brands == matches.brands[origin], match_logits(again, calibration), -np.inf)
 
     found = []
-    best = distinct(candidates.boxes, matches, logits)[: max(2, len(logits) // _ONE_IN)]
+    best = distinct(candidates.boxes, matches, logits)[0][: max(2, len(logits) // _ONE_IN)]
     bar = _PROMISING + 0.7 * math.log(max(1, matcher.brand_count / _FEW_BRANDS))
     for origin in best[logits[best] >= bar]:
         box, logit = candidates.boxes[origin], logits[origin]

@@ -46,12 +46,12 @@ class GallerySpotter:
         else:
             matches = self._matcher.match(candidates)
         logits = match_logits(matches, self._calibration)
-        kept = distinct(boxes, matches, logits)
+        kept, witnesses = distinct(boxes, matches, logits)
         height, width = photo.pixels.shape[:2]
         full_size = boxes[kept] * ([photo.width / width, photo.height / height] * 2)
         return [
             Detection(self.brands[brand], round(score, 7), tuple(box))
             for brand, score, box in zip(
-                matches.brands[kept], probability(logits[kept]).tolist(), full_size.round(1).tolist(), strict=True
+                matches.brands[kept], probability(logits[witnesses]).tolist(), full_size.round(1).tolist(), strict=True
             )
         ]

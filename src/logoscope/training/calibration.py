@@ -46,10 +46,10 @@ def reported(trials: Sequence[Trial], calibration: Calibration) -> tuple[Floats,
     """The evidence of the boxes that a search would report at any threshold, and which of them are right."""
     features, right = [], []
     for trial in trials:
-        kept = distinct(trial.boxes, trial.matches, match_logits(trial.matches, calibration))
-        kept = kept[trial.judged[kept]]
-        features.append(np.array(trial.matches.evidence).T[kept])
-        right.append(trial.right[kept])
+        kept, witnesses = distinct(trial.boxes, trial.matches, match_logits(trial.matches, calibration))
+        judged = trial.judged[kept]
+        features.append(np.array(trial.matches.evidence).T[witnesses[judged]])
+        right.append(trial.right[kept[judged]])
     return np.concatenate(features), np.concatenate(right)
 
 

@@ -23,7 +23,7 @@ from logoscope.training.detector_data import Example, PhotoSource, Source, diges
 from logoscope.training.detector_presets import LITE, Preset
 from logoscope.training.loop import Budget, Status, make_accelerator
 
-TRAINING_SCENES = SceneSettings(size=640, per_scene=5, distractors=24, mirrored=0)  # The detector's preset mirrors.
+TRAINING_SCENES = SceneSettings(size=640, per_scene=5, mirrored=0)  # The detector's preset does the mirroring.
 
 _FRAMING = Framing(long_side=512)
 _MOSAIC_SCENE = (384, 384)
@@ -31,7 +31,7 @@ _USES_IN_MOSAICS = 3  # A mosaic cuts one logo from a scene, and a scene has abo
 _RECENT_SCENES = 96
 _CACHE_BYTES = 1_000_000_000
 _SCENES_IN_EPOCH = 100  # for each brand
-_SECOND_STAGE = 0.4  # of the budget
+_SECOND_STAGE = 0.6  # of the budget
 _REAL_IN_SECOND_STAGE = 0.65  # The rest stays synthetic, so that a brand without photos is not forgotten.
 
 

@@ -23,11 +23,9 @@ def export_finder(network: FirstStage, corpus: Corpus, float_path: Path, int8_pa
 
 
 def export_embedder(network: EmbedderNetwork, corpus: Corpus, float_path: Path, int8_path: Path) -> None:
-    """The linear layer stays in floating point: in 8 bits the runtime repacks it for each number of crops."""
     width, height = network.config.crop_width, network.config.crop_height
     example = {"crops": torch.zeros(2, height, width, 3, dtype=torch.uint8)}
     export_onnx(network, example, ["embeddings", "wholeness"], {"crops": {0: "count"}}, float_path)
     memory = torch.zeros(len(corpus.marks), 1)
     crops = next(PairSampler(corpus, (width, height), 96).batches(np.random.default_rng(0), memory)).crops
-    parts = ({"crops": part.numpy()} for part in crops.split(32))
-    quantize(float_path, int8_path, parts, lambda name: "head" in name)
+    quantize(float_path, int8_path, ({"crops": part.numpy()} for part in crops.split(32)))
