@@ -24,7 +24,7 @@ STEADY_STEPS = 1800
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
 parser.add_argument("out", type=Path)
-parser.add_argument("--steps", type=int, default=2000, help="of the second stage")
+parser.add_argument("--steps", type=int, default=2800, help="of the second stage")
 parser.add_argument("--start", type=Path, help="an embedder.safetensors to go on from")
 arguments = parser.parse_args()
 
