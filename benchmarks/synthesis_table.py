@@ -98,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--pictures", type=int, default=4800, help="training pictures of 256 px, for each row")
+    parser.add_argument("--pictures", type=int, default=2400, help="training pictures of 256 px, for each row")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--test-step", type=int, default=1, help="score on every n-th test photo")
     parser.add_argument("--seed", type=int, default=0)

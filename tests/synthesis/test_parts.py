@@ -7,16 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from logoscope.core.boxes import iou, mask_box
 from logoscope.core.errors import LogoscopeError
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import LUMA, colour, contrasting, grain
+from logoscope.synthesis.compose import open_preset
 from logoscope.synthesis.finish import FINISHES
 from logoscope.synthesis.grounds import any_ground, lay_goods
 from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import flat, to_pixels
+from logoscope.synthesis.settings import SceneSettings
 from logoscope.synthesis.views import loosened, view
 from logoscope.synthesis.warp import Pose, warp
 
@@ -110,3 +113,31 @@ def test_a_view_holds_its_box_and_loosening_keeps_it_near(mark, rng):
     pixels, box = view(mark, [np.zeros((50, 50, 3), np.uint8)], rng)
     assert (box >= 0).all() and (box[0, 2:] <= pixels.shape[1::-1]).all()
     assert iou(box, loosened(box, rng)) > 0.5
+
+
+def _hook(lettering=False):
+    mask = np.zeros((100, 200), np.uint8)
+    cv2.polylines(mask, [np.array([[10, 12], [185, 12], [185, 90]])], False, 255, 20)
+    if lettering:
+        cv2.putText(mask, "abc", (20, 85), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 255, 3)
+    return Mark.from_mask(mask)
+
+
+def test_a_symbol_is_the_dominating_shape_unless_that_is_plain(mark):
+    assert np.array_equal(_hook(lettering=True).symbol.rgba, _hook().rgba)
+    assert mark.symbol is None
+    framed = np.zeros((100, 200), np.uint8)
+    cv2.rectangle(framed, (8, 8), (191, 91), 255, 12)
+    cv2.putText(framed, "abc", (50, 65), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 255, 3)
+    assert Mark.from_mask(framed).symbol is None
+
+
+def test_a_made_up_name_beside_a_symbol_gets_no_box(tmp_path):
+    Image.fromarray(_hook(lettering=True).rgba).save(tmp_path / "hook.png")
+    preset = open_preset(tmp_path, None, SceneSettings(per_scene=1, distractors=0, other_forms=1))
+    shapes = []
+    for seed in range(30):
+        scene = preset.draw(np.random.default_rng(seed))
+        assert mask_box(scene.instances() == 1) == tuple(scene.boxes[0])
+        shapes.append(cv2.connectedComponents(scene.instances())[0] - 1)
+    assert np.mean(np.array(shapes) <= 2) > 0.85  # An occluder may cut the symbol up.

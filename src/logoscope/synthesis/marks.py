@@ -63,6 +63,24 @@ class Mark:
         return len(outlines) <= 2 and not self.needs_colours
 
     @cached_property
+    def symbol(self) -> "Mark | None":
+        """The one shape that dominates the mark, without the lettering tucked around it; or the mark, if it is one."""
+        if self.is_symbol:
+            return self
+        _, shapes, stats, _ = cv2.connectedComponentsWithStats((self.rgba[..., 3] > 24).view(np.uint8))
+        largest = 1 + int(stats[1:, cv2.CC_STAT_AREA].argmax())
+        width, height, inked = stats[largest, 2:]
+        if inked < 0.45 * stats[1:, cv2.CC_STAT_AREA].sum() or width * height < 0.55 * shapes.size:
+            return None
+        alone = Mark.from_rgba(self.rgba * (shapes == largest)[..., None])
+        outline = max(
+            cv2.findContours(alone.rgba[..., 3].copy(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0],
+            key=cv2.contourArea,
+        )
+        plain = cv2.contourArea(outline) > 0.85 * cv2.contourArea(cv2.convexHull(outline))  # a bar, a disc or a frame
+        return alone if alone.is_symbol and not plain else None
+
+    @cached_property
     def premultiplied(self) -> Pixels:
         """Colour times alpha, which can be resampled without fringes."""
         return cv2.cvtColor(self.rgba, cv2.COLOR_RGBA2mRGBA)

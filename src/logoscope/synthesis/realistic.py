@@ -10,7 +10,7 @@ from logoscope.core.arrays import Pixels
 from logoscope.media.fonts import font_folder
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import draw_quality, expose
-from logoscope.synthesis.chance import Rng, log_uniform
+from logoscope.synthesis.chance import Rng, log_uniform, pick
 from logoscope.synthesis.grounds import any_ground, lay_goods
 from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import to_pixels
@@ -18,7 +18,8 @@ from logoscope.synthesis.preset import Preset, Size
 from logoscope.synthesis.scene import Placed, Scene
 from logoscope.synthesis.warp import Pose
 
-_MADE_UP_LOGOS, _SMALL_PRINTS = 400, 12
+_MADE_UP_LOGOS, _MADE_UP_NAMES, _SMALL_PRINTS = 400, 100, 12
+_SYMBOL_SIDE = 256
 _LEGIBLE = 9  # pixels of the shorter side
 _FONTS = (
     *("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-BoldOblique", "DejaVuSansMono-Bold", "DejaVuSerif"),
@@ -40,6 +41,15 @@ def _made_up_logo(index: int) -> Mark:
 @cache
 def _small_print(index: int) -> Mark:
     return invent.small_print(np.random.default_rng(index), _fonts())
+
+
+@cache
+def _made_up_name(index: int) -> Mark:
+    """One word, so that the widest gap in a lockup is the one after the symbol."""
+    rng = np.random.default_rng(index)
+    return Mark.from_mask(
+        invent.lettering(rng, pick(rng, (str.upper, str.title))(invent.word(rng)), pick(rng, _fonts()))
+    )
 
 
 def _long_side(scene: Scene, mark: Mark, large: float) -> float:
@@ -69,6 +79,16 @@ class Realistic(Preset):
         return int(rng.integers(len(self.brands)))
 
     def _add(self, scene: Scene, mark: Mark) -> Placed | None:
+        rng = scene.rng
+        if not (self.settings.other_forms and rng.random() < self.settings.other_forms and mark.symbol):
+            return self._make(scene, mark)
+        named = invent.lockup(rng, mark.symbol.within(_SYMBOL_SIDE), _made_up_name(int(rng.integers(_MADE_UP_NAMES))))
+        if rng.random() < 0.4 or not len(named.parts):
+            return self._make(scene, mark.symbol)
+        placed = self._make(scene, named)
+        return placed.first_part() if placed and len(placed.parts) == 2 else placed
+
+    def _make(self, scene: Scene, mark: Mark) -> Placed | None:
         if scene.rng.random() < self.settings.mirrored and mark.is_symbol:
             mark = mark.mirrored
         long_side, pose = _long_side(scene, mark, large=0.08), Pose.random(scene.rng, turned=0.35)

@@ -30,6 +30,10 @@ class Placed:
     mask: Pixels  # visible pixels within `box`, as booleans
     parts: Boxes  # the boxes of the mark's parts, if it has any
 
+    def first_part(self) -> "Placed":
+        left, top, right, bottom = (self.parts[0] - np.tile(self.box[:2], 2)).astype(int)
+        return Placed(self.parts[0], self.mask[top:bottom, left:right], as_boxes([]))
+
 
 def _busyness(patch: Floats) -> float:
     return sum(cv2.meanStdDev(patch[::3, ::3])[1].ravel().tolist()) / 3

@@ -8,7 +8,14 @@ from logoscope.core.errors import LogoscopeError
 
 PresetName = Literal["real", "paper", "random"]
 
-_RANGES = {"size": (64, 4096), "per_scene": (1, 50), "distractors": (0, 50), "own_colours": (0, 1), "mirrored": (0, 1)}
+_RANGES = {
+    "size": (64, 4096),
+    "per_scene": (1, 50),
+    "distractors": (0, 50),
+    "own_colours": (0, 1),
+    "mirrored": (0, 1),
+    "other_forms": (0, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class SceneSettings:
     examples: Path | None = None  # `paper`: unlabelled photos in a sub-folder for each brand
     places: Path | None = None  # `paper`: photos in a sub-folder for each kind of place; by default the backgrounds
     distractors: int = 2  # `real`: unlabelled made-up logos in a scene, at most
+    other_forms: float = 0  # `real`: the share of symbols that stand alone, or with a made-up, unlabelled name
 
     def __post_init__(self) -> None:
         if self.preset not in get_args(PresetName):

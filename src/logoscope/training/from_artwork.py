@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 from accelerate import Accelerator
 
+from logoscope.core.arrays import Boxes
+from logoscope.core.boxes import area, as_boxes, clip
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.labelled import LabelledSet
 from logoscope.datasets.tree import brand_key
@@ -23,16 +25,24 @@ from logoscope.training.detector_data import Example, PhotoSource, Source, diges
 from logoscope.training.detector_presets import LITE, Preset
 from logoscope.training.loop import Budget, Status, make_accelerator
 
-TRAINING_SCENES = SceneSettings(size=640, per_scene=5, mirrored=0)  # The detector's preset does the mirroring.
+# The detector's preset does the mirroring.
+TRAINING_SCENES = SceneSettings(size=640, per_scene=5, mirrored=0, distractors=12, other_forms=0.5)
 
 _FRAMING = Framing(long_side=512)
 _MOSAIC_SCENE = (384, 384)
 _USES_IN_MOSAICS = 3  # A mosaic cuts one logo from a scene, and a scene has about this many.
 _RECENT_SCENES = 96
+_MARGIN_PIXELS, _MARGIN_SHARE = 1, 0.04
 _CACHE_BYTES = 1_000_000_000
 _SCENES_IN_EPOCH = 100  # for each brand
 _SECOND_STAGE = 0.6  # of the budget
 _REAL_IN_SECOND_STAGE = 0.65  # The rest stays synthetic, so that a brand without photos is not forgotten.
+
+
+def _with_margin(boxes: Boxes, height: int, width: int) -> Boxes:
+    """As people draw boxes: a detector that learns tight ones disagrees with real labels on small logos."""
+    margin = _MARGIN_PIXELS + _MARGIN_SHARE * np.sqrt(area(boxes))
+    return clip(as_boxes(boxes + margin[:, None] * [-1, -1, 1, 1]), width, height)
 
 
 class SceneSource:
@@ -47,7 +57,7 @@ class SceneSource:
         if len(self._recent) == self._recent.maxlen and rng.integers(self._uses):
             return pick(rng, self._recent)
         scene = self._scenes.draw(rng, self._size)
-        self._recent.append(Example(scene.photo(), scene.boxes, scene.labels))
+        self._recent.append(Example(scene.photo(), _with_margin(scene.boxes, *self._size), scene.labels))
         return self._recent[-1]
 
 
