@@ -47,23 +47,23 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs"), help="also keeps the exported peers")
     arguments = parser.parse_args()
     data, cache = arguments.data, arguments.out / "peers"
-    photos = (photo_files(data / "clothes/test") + photo_files(data / "sport10/test"))[::4]
+    photos = photo_files(data / "clothes/test") + photo_files(data / "sport10/test")
     sample, logos = read_photo(photos[0]).pixels, data / "clothes/references"
     gallery = logoscope.Gallery.from_logos(logos)
 
-    # Each system, and which of the photos it gets: every one, or every nth for the slow ones.
+    # Each system, and which of the photos it gets: every nth, so that each takes about as long.
     systems = {
         "fast": (open_spotter(gallery, Effort.FAST), 1),
-        "balanced": (open_spotter(gallery), 1),
-        "balanced, 1,000 brands": (open_spotter(thousand_brands(data, gallery, cache)), 1),
-        "thorough": (open_spotter(gallery, Effort.THOROUGH), 3),
+        "balanced": (open_spotter(gallery), 4),
+        "balanced, 1,000 brands": (open_spotter(thousand_brands(data, gallery, cache)), 4),
+        "thorough": (open_spotter(gallery, Effort.THOROUGH), 9),
         "YOLO26s, OpenVINO INT8": (peers.in_int8("yolo26s", sample, cache), 2),
-        "Faster R-CNN R50-FPN, OpenVINO INT8": (peers.in_int8("faster_rcnn", sample, cache), 17),
-        "Faster R-CNN R50-FPN, PyTorch": (peers.faster_rcnn_pytorch(sample), 70),
-        "SIFT + RANSAC": (peers.sift(logos), 7),
+        "Faster R-CNN R50-FPN, OpenVINO INT8": (peers.in_int8("faster_rcnn", sample, cache), 27),
+        "Faster R-CNN R50-FPN, PyTorch": (peers.faster_rcnn_pytorch(sample), 203),
+        "SIFT + RANSAC": (peers.sift(logos), 13),
     }
     if arguments.trained:
-        systems["Trained model"] = open_spotter(arguments.trained), 1
+        systems["Trained model"] = open_spotter(arguments.trained), 2
     rates: dict[str, list[float]] = {name: [] for name in systems}
     for _ in range(ROUNDS):
         for name, (spotter, step) in systems.items():

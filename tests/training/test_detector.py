@@ -63,7 +63,7 @@ def labelled(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(labelled, tmp_path_factory):
     out = tmp_path_factory.mktemp("model")
-    train_on_labels(labelled, out, Budget(140), TINY)
+    train_on_labels(labelled, out, Budget(300), TINY)
     return out
 
 

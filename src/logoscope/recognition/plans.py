@@ -37,7 +37,7 @@ class Plan:
 
 
 PLANS = {
-    Effort.FAST: Plan(zoom=0.5, widest_step=5, boxes=5, min_score=0.2, second_looks=False),
+    Effort.FAST: Plan(zoom=0.47, widest_step=5, boxes=4, min_score=0.2, second_looks=False),
     Effort.BALANCED: Plan(zoom=1, widest_step=5, boxes=32, min_score=0.12),
     Effort.THOROUGH: Plan(zoom=1.4, widest_step=2.1, boxes=96, min_score=0.08),
 }

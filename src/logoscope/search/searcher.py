@@ -26,7 +26,9 @@ from logoscope.search.video import search_video
 
 Stamped: TypeAlias = tuple[Result, str | None]  # An input's last result has its stamp from before it was read.
 
-_GPU_THREADS = 4  # for each core: those that wait for the GPU make up its next batch
+# For each core. While one thread is in Python, a second keeps the networks busy; those that wait for a GPU make up its
+# next batch.
+_THREADS = {Device.CPU: 2, Device.CUDA: 4}
 
 
 class _File(NamedTuple):
@@ -66,7 +68,7 @@ class Searcher:
 
     @property
     def _threads(self) -> int:
-        return core_count() * (1 if self.options.device == Device.CPU else _GPU_THREADS)
+        return core_count() * _THREADS[Device(self.options.device)]
 
     def search(self, inputs: Iterable[Input]) -> Iterator[Stamped]:
         """Remote files are copied to a scratch folder a little ahead of the search, and removed after it."""
