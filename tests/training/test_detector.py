@@ -149,8 +149,8 @@ def test_a_worse_model_never_replaces_a_better_one(trained, labelled, tmp_path):
 
 def test_divergence_stops_clearly_and_keeps_the_model(trained, labelled, tmp_path):
     out = shutil.copytree(trained, tmp_path / "model")
-    with pytest.raises(LogoscopeError, match=r"not finite at step 14\d"):
-        train_on_labels(labelled, out, Budget(300), replace(TINY, rate=1e30))
+    with pytest.raises(LogoscopeError, match=r"not finite at step 30\d"):
+        train_on_labels(labelled, out, Budget(460), replace(TINY, rate=1e30))
     for name in ("model.safetensors", "checkpoint.safetensors", "model.onnx"):
         assert (out / name).read_bytes() == (trained / name).read_bytes()
 
