@@ -54,5 +54,5 @@ def staged(out: Path | Url) -> Iterator[Path]:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as stage:
         yield Path(stage)
-        for entry in sorted(sorted(Path(stage).iterdir(), reverse=True), key=Path.is_file):
+        for entry in sorted(Path(stage).iterdir(), key=lambda entry: (entry.is_dir(), entry), reverse=True):
             entry.rename(out / entry.name)

@@ -21,14 +21,13 @@ class Plan:
     min_score: float  # of the finder, for a box to be embedded
     second_looks: bool = True  # whether a small picture gets an overview too, and promising boxes a closer look
 
-    def _finest(self, long_side: int) -> float:
-        return min(self.zoom * min(long_side, math.sqrt(long_side * _DETAIL)), MAX_SIDE)
-
     def look_sides(self, long_side: int) -> list[int]:
         """The longer sides at which a picture is looked at, largest first."""
-        finest = self._finest(long_side)
-        if finest < (1.3 * _OVERVIEW if self.second_looks else _ONE_LOOK):
-            return [_OVERVIEW if self.second_looks else max(round(finest), _OVERVIEW)]
+        finest = min(self.zoom * min(long_side, math.sqrt(long_side * _DETAIL)), MAX_SIDE)
+        if not self.second_looks and finest < _ONE_LOOK:
+            return [max(round(finest), _OVERVIEW)]
+        if finest < 1.3 * _OVERVIEW:
+            return [_OVERVIEW]
         steps = math.ceil(math.log(finest / _OVERVIEW, self.widest_step))
         return [round(side) for side in np.geomspace(finest, _OVERVIEW, steps + 1)]
 

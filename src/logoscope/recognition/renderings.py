@@ -81,8 +81,7 @@ def _main_part(mark: Mark) -> Mark:
     shares = area(mark.parts)
     if not len(shares) or shares.max() < _MAIN_PART:
         return mark
-    left, top, right, bottom = (mark.parts[shares.argmax()] * ((columns, rows) * 2)).astype(int)
-    return Mark.from_rgba(mark.rgba[top:bottom, left:right])
+    return mark.piece(mark.parts[shares.argmax()])
 
 
 def embed_reference(rgba: Pixels, embedder: Embedder) -> Floats:

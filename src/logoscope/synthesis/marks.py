@@ -42,6 +42,11 @@ class Mark:
         width, height = (max(1, round(side * scale)) for side in self.rgba.shape[1::-1])
         return Mark(cv2.cvtColor(resize(self.premultiplied, width, height), cv2.COLOR_mRGBA2RGBA))
 
+    def piece(self, box: Boxes) -> "Mark":
+        """What lies in `box`, which is in fractions of the mark, as `parts` are."""
+        left, top, right, bottom = (box * (self.rgba.shape[1::-1] * 2)).astype(int)
+        return Mark.from_rgba(self.rgba[top:bottom, left:right])
+
     def layers(self, width: int, height: int) -> tuple[Pixels, Pixels]:
         """`premultiplied` and `ink` at this size. They are halved first, against aliasing, and the halves are kept."""
         (colour, ink), level = (self.premultiplied, self.ink), 0

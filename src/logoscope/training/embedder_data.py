@@ -55,9 +55,7 @@ def _reweighted(mark: Mark, rng: Rng) -> Mark:
 
 def _rearranged(mark: Mark, rng: Rng) -> Mark:
     """A symbol and its name in other proportions, and perhaps another layout: most brands have several."""
-    sides = (mark.parts * (mark.rgba.shape[1::-1] * 2)).astype(int)
-    parts = (Mark.from_rgba(mark.rgba[top:bottom, left:right]) for left, top, right, bottom in sides)
-    emblem, name = sorted(parts, key=lambda part: part.aspect)
+    emblem, name = sorted(map(mark.piece, mark.parts), key=lambda part: part.aspect)
     return lockup(rng, emblem, name) if emblem.aspect < 2.5 < name.aspect else mark
 
 
