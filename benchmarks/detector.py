@@ -29,8 +29,8 @@ from logoscope.metrics.detection import score_detections
 from logoscope.search.trained import TrainedSpotter
 from logoscope.training.checkpoint import load_tensors, save_tensors
 from logoscope.training.detector import hold_out, train_on_labels
-from logoscope.training.detector_data import PhotoSource, framing_for
-from logoscope.training.detector_presets import ABLATION, LITE, Preset, customised
+from logoscope.training.detector.data import PhotoSource, framing_for
+from logoscope.training.detector.presets import ABLATION, LITE, Preset, customised
 from logoscope.training.loop import Budget, Status, make_accelerator
 
 ROWS = ABLATION | {"dense": {}}  # The last is `lite` itself: the row before it, with dense matching.

@@ -17,9 +17,9 @@ from logoscope.detector.framing import Framing, stack_padded
 from logoscope.media.photos import Photo
 from logoscope.synthesis.chance import Rng
 from logoscope.training.checkpoint import load_tensors, section
-from logoscope.training.detector_batches import Batch, mosaic_batch, whole_batch
-from logoscope.training.detector_data import Source
-from logoscope.training.detector_presets import Preset
+from logoscope.training.detector.batches import Batch, mosaic_batch, whole_batch
+from logoscope.training.detector.data import Source
+from logoscope.training.detector.presets import Preset
 from logoscope.training.loop import Budget, Phase, Status, Task, adamw, fit, make_accelerator
 
 RATE = 2e-4  # AdamW; its heads have no normalisation, and need a lower rate than `lite`'s

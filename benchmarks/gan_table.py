@@ -18,8 +18,8 @@ from logoscope.generator.config import PRESETS, STYLE_VARIANTS
 from logoscope.generator.logos import Logo, read_logos
 from logoscope.generator.sampling import LogoGenerator
 from logoscope.metrics.generation_features import FeatureNetworks
-from logoscope.training.gan import train_generator
-from logoscope.training.gan_labels import DETECTOR, LABELS, label_logos
+from logoscope.training.generator import train_generator
+from logoscope.training.generator.labels import DETECTOR, LABELS, label_logos
 from logoscope.training.loop import Budget, make_accelerator
 
 SIZE = 128

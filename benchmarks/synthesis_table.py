@@ -20,9 +20,9 @@ from logoscope.detector.framing import Framing
 from logoscope.media.discovery import logo_files
 from logoscope.metrics.detection import score_detections
 from logoscope.training.detector import train_on_labels
-from logoscope.training.detector_presets import LITE
-from logoscope.training.detector_validation import detect_all
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.presets import LITE
+from logoscope.training.detector.validation import detect_all
+from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.from_artwork import TRAINING_SCENES, train_on_artwork
 from logoscope.training.loop import Budget, make_accelerator
 

@@ -20,7 +20,7 @@ from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import resize
 from logoscope.media.photos import flatten, read_photo
 from logoscope.media.video import read_frames
-from logoscope.media.video_writing import writing_video
+from logoscope.media.video.writing import writing_video
 
 # Model-labelled: the brands that are on screen from start to end. FedEx is half hidden in `shanghai`, so not scored.
 THROUGHOUT = {

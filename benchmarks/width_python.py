@@ -45,7 +45,7 @@ def train(out, labels, steps):
 
 
 def export(out, model):
-    from logoscope.training.detector_export import export_detector
+    from logoscope.training.detector.export import export_detector
 
     return lambda: export_detector(model, out)
 
@@ -90,7 +90,7 @@ def gan_sample(out, count):
 def gan_train(out, logos, steps):
     from logoscope.generator.logos import read_logos
     from logoscope.runtime.session import WEIGHTS
-    from logoscope.training.gan import train_generator
+    from logoscope.training.generator import train_generator
     from logoscope.training.loop import Budget
 
     return lambda: train_generator(read_logos(logos), out, Budget(steps), start=WEIGHTS)

@@ -17,7 +17,7 @@ from logoscope.media.artwork import read_artwork
 from logoscope.media.photos import read_photo
 from logoscope.synthesis import invent
 from logoscope.synthesis.marks import Mark
-from logoscope.training.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
+from logoscope.training.open_set.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
 
 FONTS = Path("/usr/share/fonts")
 NO_LETTERS = ("D050000L", "StandardSymbols", "Symbola", "Math")

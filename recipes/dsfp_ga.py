@@ -21,8 +21,8 @@ from logoscope.datasets.split import own_split, split_labels
 from logoscope.media.photos import photo_size
 from logoscope.metrics.detection import score_detections
 from logoscope.training.detector import train_on_labels
-from logoscope.training.detector_presets import ABLATION, PAPER, customised
-from logoscope.training.detector_validation import detect_all
+from logoscope.training.detector.presets import ABLATION, PAPER, customised
+from logoscope.training.detector.validation import detect_all
 from logoscope.training.loop import make_accelerator
 
 # mAP50, and AP50 of small, medium and large logos, for each row of the ablation: the paper's tables 2 to 5.

@@ -15,9 +15,9 @@ from retrieval import retrieval
 from logoscope.cli.training_progress import training_progress
 from logoscope.recognition.finder import shipped_finder
 from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
-from logoscope.training.embedder import embedder_task, load_embedder, save_embedder
 from logoscope.training.loop import Budget, fit, warm_hold_decay
-from logoscope.training.mining import mine_decoys
+from logoscope.training.open_set.embedder import embedder_task, load_embedder, save_embedder
+from logoscope.training.open_set.mining import mine_decoys
 
 STEADY_STEPS = 1800
 

@@ -9,8 +9,8 @@ import torch
 from logoscope.cli.training_progress import training_progress
 from logoscope.detector.config import FINDER
 from logoscope.detector.first_stage import FirstStage
-from logoscope.training.finder import finder_task, load_finder, save_finder
 from logoscope.training.loop import Budget, fit
+from logoscope.training.open_set.finder import finder_task, load_finder, save_finder
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)

@@ -14,7 +14,7 @@ from logoscope.generator.config import PRESETS, customised
 from logoscope.generator.logos import read_logos
 from logoscope.generator.sampling import LogoGenerator
 from logoscope.media.drawing import contact_sheet
-from logoscope.training.gan import train_generator
+from logoscope.training.generator import train_generator
 from logoscope.training.loop import Budget
 
 WORDMARK_ASPECT = 1.5  # Squarer logos are mostly emblems, which this little training does not learn.

@@ -18,8 +18,8 @@ from logoscope.synthesis.chance import log_uniform, pick
 from logoscope.synthesis.grounds import any_ground
 from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.scene import Scene
-from logoscope.training.calibration import fit_calibration, reported, run_trials, similarity_alone
-from logoscope.training.corpus import Corpus, LabelledPhoto
+from logoscope.training.open_set.calibration import fit_calibration, reported, run_trials, similarity_alone
+from logoscope.training.open_set.corpus import Corpus, LabelledPhoto
 
 GALLERY_SIZE = 8
 SCENE_BRANDS = 60

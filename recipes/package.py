@@ -13,10 +13,10 @@ import held_out
 
 from logoscope.recognition.embedder import Embedder
 from logoscope.recognition.finder import Finder
-from logoscope.training.embedder import load_embedder
-from logoscope.training.finder import load_finder
-from logoscope.training.mining import gather_crowd, mine_decoys
-from logoscope.training.packaging import export_embedder, export_finder
+from logoscope.training.open_set.embedder import load_embedder
+from logoscope.training.open_set.finder import load_finder
+from logoscope.training.open_set.mining import gather_crowd, mine_decoys
+from logoscope.training.open_set.packaging import export_embedder, export_finder
 
 data, out = map(Path, sys.argv[1:])
 training, unseen = corpus.load(data)

@@ -7,7 +7,7 @@ import torch
 
 from logoscope.media.crops import cut
 from logoscope.recognition.network import EmbedderNetwork
-from logoscope.training.corpus import Corpus, LabelledPhoto
+from logoscope.training.open_set.corpus import Corpus, LabelledPhoto
 
 
 def retrieval(held_out: Corpus, width: int, height: int) -> Callable[[EmbedderNetwork], dict[str, float]]:

@@ -52,7 +52,7 @@ def detector_file(tmp_path_factory):
     from logoscope.detector.config import LITE
     from logoscope.detector.framing import Framing
     from logoscope.detector.network import Detector
-    from logoscope.training.detector_weights import TrainedDetector
+    from logoscope.training.detector.weights import TrainedDetector
 
     torch.manual_seed(0)
     path = tmp_path_factory.mktemp("detector") / "model.safetensors"

@@ -9,7 +9,7 @@ from logoscope.generator.config import PRESETS, STYLE_VARIANTS, customised
 from logoscope.generator.lite import _Stem
 from logoscope.generator.networks import make_discriminator, make_generator
 from logoscope.generator.style import StyleLoss, style_distance
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.weights import TrainedDetector
 
 
 def millions(network):

@@ -10,7 +10,7 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.generator.card import CARD, ONNX, TRAINABLE
 from logoscope.generator.sampling import LogoGenerator, best_of
 from logoscope.generator.tracing import trace
-from logoscope.media.svg import Svg
+from logoscope.media.artwork.svg import Svg
 from logoscope.runtime.session import WEIGHTS
 
 

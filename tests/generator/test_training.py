@@ -18,12 +18,12 @@ from logoscope.generator.sampling import LogoGenerator
 from logoscope.media.photos import read_photo
 from logoscope.runtime.session import WEIGHTS
 from logoscope.training.checkpoint import load_tensors
-from logoscope.training.detector_presets import LITE
-from logoscope.training.gan import train_generator
-from logoscope.training.gan_data import logo_batch
-from logoscope.training.gan_labels import label_logos, plain_ground_labels
-from logoscope.training.gan_objectives import Contest, variety
-from logoscope.training.gan_weights import GanState
+from logoscope.training.detector.presets import LITE
+from logoscope.training.generator import train_generator
+from logoscope.training.generator.data import logo_batch
+from logoscope.training.generator.labels import label_logos, plain_ground_labels
+from logoscope.training.generator.objectives import Contest, variety
+from logoscope.training.generator.weights import GanState
 from logoscope.training.loop import LOG, Budget
 
 
@@ -117,7 +117,7 @@ def test_the_labelling_route_gives_each_picture_one_box(cli, logo_folder, tmp_pa
     for sample in words.samples:
         assert iou(sample.boxes, np.array([mask_box(read_photo(sample.path).pixels[..., 0] < 128)])) > 0.9
     preset = replace(LITE, framing=Framing(long_side=64), mosaics=False, batch_size=2)
-    monkeypatch.setattr("logoscope.training.gan_labels.label_logos", partial(label_logos, preset=preset))
+    monkeypatch.setattr("logoscope.training.generator.labels.label_logos", partial(label_logos, preset=preset))
     write_labels(words, "voc", text := tmp_path / "text")
     outcome = cli("gan", "label", logo_folder, "--text", text, "--out", tmp_path, "--steps", 1, "--min-score", 0)
     assert (outcome.code, "Wrote 6 model-labelled boxes" in outcome.out) == (0, True)

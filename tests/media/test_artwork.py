@@ -9,8 +9,7 @@ from PIL import Image
 
 from logoscope.core.boxes import mask_box
 from logoscope.core.errors import UnreadableFileError
-from logoscope.media import svg
-from logoscope.media.artwork import LONG_SIDE, cut_out, read_artwork
+from logoscope.media.artwork import LONG_SIDE, cut_out, read_artwork, svg
 from logoscope.media.drawing import encode_picture
 
 BAR = '<rect x="10" y="20" width="80" height="40" fill="red"/>'

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.media import video_decoding
+from logoscope.media.video import decoding as video_decoding
 from logoscope.media.video import read_frames, video_seconds
-from logoscope.media.video_decoding import clock, samples_between
-from logoscope.media.video_writing import writing_video
+from logoscope.media.video.decoding import clock, samples_between
+from logoscope.media.video.writing import writing_video
 
 STEADY = [index / 30 for index in range(121)]
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:keyint=30:scenecut=0"}

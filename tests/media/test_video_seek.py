@@ -4,7 +4,7 @@ import pytest
 
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.video import read_frames
-from logoscope.media.video_seek import frame_at
+from logoscope.media.video.seeking import frame_at
 
 
 def write(path, codec, first_level=0):

@@ -9,7 +9,7 @@ from logoscope.core.boxes import mask_box
 from logoscope.core.detections import Detection
 from logoscope.exposure.report import write_report
 from logoscope.media.video import read_frames
-from logoscope.media.video_writing import writing_video
+from logoscope.media.video.writing import writing_video
 from logoscope.search.job import find
 from logoscope.search.video import annotated_path, search_video
 from logoscope.search.video_shots import camera_shift, glance

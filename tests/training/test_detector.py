@@ -29,13 +29,13 @@ from logoscope.metrics.detection import score_detections
 from logoscope.search.trained import TrainedSpotter, is_trained_model
 from logoscope.training.checkpoint import load_tensors
 from logoscope.training.detector import Stage, train_detector, train_on_labels
-from logoscope.training.detector_data import PhotoSource
-from logoscope.training.detector_export import export_detector
-from logoscope.training.detector_presets import ABLATION, LITE, PAPER, customised
-from logoscope.training.detector_validation import BestKeeper, detect_all
-from logoscope.training.detector_weights import TrainedDetector, start_from
-from logoscope.training.finder import save_finder
+from logoscope.training.detector.data import PhotoSource
+from logoscope.training.detector.export import export_detector
+from logoscope.training.detector.presets import ABLATION, LITE, PAPER, customised
+from logoscope.training.detector.validation import BestKeeper, detect_all
+from logoscope.training.detector.weights import TrainedDetector, start_from
 from logoscope.training.loop import Budget, Status, make_accelerator
+from logoscope.training.open_set.finder import save_finder
 
 FRAMING = Framing(long_side=64)
 SMALL = {"backbone": "test_resnet", "channels": 16, "roi_widths": (32,), "proposals": 16, "roi_samples": 16}

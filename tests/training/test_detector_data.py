@@ -11,13 +11,13 @@ from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.detector.framing import GREY, Framing
-from logoscope.training import detector_batches
+from logoscope.training.detector import batches as detector_batches
 from logoscope.training.detector import hold_out, paper_rate
-from logoscope.training.detector_batches import mosaic_batch, whole_batch
-from logoscope.training.detector_data import Example, PhotoSource, framing_for
-from logoscope.training.detector_export import agreement
-from logoscope.training.detector_presets import LITE, PAPER, customised
-from logoscope.training.detector_validation import platt_scaling
+from logoscope.training.detector.batches import mosaic_batch, whole_batch
+from logoscope.training.detector.data import Example, PhotoSource, framing_for
+from logoscope.training.detector.export import agreement
+from logoscope.training.detector.presets import LITE, PAPER, customised
+from logoscope.training.detector.validation import platt_scaling
 
 
 class Ellipse:

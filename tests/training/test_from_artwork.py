@@ -11,7 +11,7 @@ from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.detector.framing import Framing
 from logoscope.synthesis import invent
 from logoscope.synthesis.compose import open_preset
-from logoscope.training.detector_presets import LITE
+from logoscope.training.detector.presets import LITE
 from logoscope.training.from_artwork import SceneSource, plan_stages, train_on_artwork, with_artwork_names
 from logoscope.training.loop import Budget, make_accelerator
 

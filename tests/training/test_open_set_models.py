@@ -11,15 +11,15 @@ from logoscope.recognition.embedder import Embedder, shipped_embedder
 from logoscope.recognition.finder import shipped_finder
 from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
 from logoscope.runtime.session import WEIGHTS, Session
-from logoscope.training.calibration import fit_logistic
-from logoscope.training.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
-from logoscope.training.embedder import embedder_task, load_embedder, pair_loss, save_embedder
-from logoscope.training.embedder_data import PairSampler
-from logoscope.training.finder import finder_task, load_finder
-from logoscope.training.finder_data import SceneSampler
 from logoscope.training.loop import Budget, fit
-from logoscope.training.mining import gather_crowd, mine_decoys
-from logoscope.training.packaging import export_embedder, export_finder
+from logoscope.training.open_set.calibration import fit_logistic
+from logoscope.training.open_set.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
+from logoscope.training.open_set.embedder import embedder_task, load_embedder, pair_loss, save_embedder
+from logoscope.training.open_set.embedder_data import PairSampler
+from logoscope.training.open_set.finder import finder_task, load_finder
+from logoscope.training.open_set.finder_data import SceneSampler
+from logoscope.training.open_set.mining import gather_crowd, mine_decoys
+from logoscope.training.open_set.packaging import export_embedder, export_finder
 
 
 @pytest.fixture(scope="module")

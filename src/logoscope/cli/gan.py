@@ -118,7 +118,7 @@ def train(
     _refuse_inside(folder, out)
     from logoscope.generator.config import PAPER_BOX_MARGIN, PRESETS, customised
     from logoscope.runtime.session import WEIGHTS
-    from logoscope.training.gan import SHEETS, train_generator
+    from logoscope.training.generator import SHEETS, train_generator
     from logoscope.training.loop import Budget, make_accelerator
 
     style = {
@@ -202,7 +202,7 @@ def label(
     """Box unlabelled logos as the LL-GAN paper does, with a detector tuned on scene text and then on logos."""
     _refuse_inside(folder, out)
     from logoscope.datasets.read import read_labels
-    from logoscope.training.gan_labels import DETECTOR, LABELS, label_logos
+    from logoscope.training.generator.labels import DETECTOR, LABELS, label_logos
     from logoscope.training.loop import Budget, make_accelerator
 
     words, budget = read_labels(text, decode_pictures=True), Budget(steps, minutes)

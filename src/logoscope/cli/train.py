@@ -20,7 +20,7 @@ from logoscope.synthesis.settings import PresetName
 if TYPE_CHECKING:
     from logoscope.datasets.labelled import LabelledSet
     from logoscope.training.detector import Outcome
-    from logoscope.training.detector_export import Export
+    from logoscope.training.detector.export import Export
 
 app = typer.Typer()
 
@@ -110,7 +110,7 @@ def train(
     """Train a detector, and export it so that `find` can use it."""
     from logoscope.detector.framing import Framing
     from logoscope.training.detector import train_on_labels
-    from logoscope.training.detector_presets import PRESETS, customised
+    from logoscope.training.detector.presets import PRESETS, customised
     from logoscope.training.loop import Budget, make_accelerator
 
     switches = _given(backbone=backbone, pyramid=pyramid, anchors=anchors, matching=matching, box_loss=box_loss)
@@ -144,7 +144,7 @@ def export(
     photos: Annotated[Path | None, Option(help="Typical photos to calibrate on, in place of training's.")] = None,
 ) -> None:
     """Write a trained model as ONNX, in 32 and 8 bits, and check both against PyTorch."""
-    from logoscope.training.detector_export import export_detector
+    from logoscope.training.detector.export import export_detector
 
     _print_export(export_detector(model, out, photos))
 
@@ -160,8 +160,8 @@ def visualize(
         raise LogoscopeError(f"--out needs the name of a .png file that is not there yet, not {out}")
     from logoscope.core.files import atomic_path
     from logoscope.media.photos import read_photo
-    from logoscope.training.detector_pictures import draw_workings
-    from logoscope.training.detector_weights import TrainedDetector
+    from logoscope.training.detector.pictures import draw_workings
+    from logoscope.training.detector.weights import TrainedDetector
 
     trained = TrainedDetector.load(model)
     figure = draw_workings(trained, read_photo(photo, trained.framing.long_side))

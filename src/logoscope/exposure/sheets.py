@@ -6,7 +6,7 @@ from logoscope.core.detections import Result
 from logoscope.exposure.appearances import Video
 from logoscope.exposure.figures import BrandFigures, brand_figures
 from logoscope.exposure.findings import Findings
-from logoscope.media.video_decoding import clock
+from logoscope.media.video.decoding import clock
 
 Row = Sequence[object]
 

@@ -15,9 +15,9 @@ from logoscope.datasets.read import has_labels, read_labels
 from logoscope.generator.card import Colour, Look
 from logoscope.generator.ink import centred, coverage, fitted, ink_colour
 from logoscope.media.artwork import is_transparent, read_artwork
+from logoscope.media.artwork.matting import plain_ground
 from logoscope.media.crops import resize
 from logoscope.media.discovery import logo_files
-from logoscope.media.matting import plain_ground
 from logoscope.media.photos import flatten, read_photo
 
 _KEPT_SIDE = 320

@@ -21,9 +21,9 @@ from logoscope.generator.card import ONNX, Colour, GeneratorCard, Look
 from logoscope.generator.ink import from_canvas
 from logoscope.generator.logos import ground_colour
 from logoscope.generator.tracing import trace
+from logoscope.media.artwork.matting import lift
 from logoscope.media.crops import resize
 from logoscope.media.drawing import encode_picture
-from logoscope.media.matting import lift
 from logoscope.recognition.finder import shipped_finder
 from logoscope.runtime.session import WEIGHTS, Session
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Pixels
 from logoscope.core.boxes import area, as_boxes, clip, iou, mask_box, suppress
+from logoscope.media.artwork.matting import NOISE, distance
 from logoscope.media.crops import resize
-from logoscope.media.matting import NOISE, distance
 from logoscope.recognition.plans import DEFAULT_PLAN, Plan
 from logoscope.runtime.session import WEIGHTS, Session
 

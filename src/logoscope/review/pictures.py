@@ -9,7 +9,7 @@ from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.decoding import open_file
 from logoscope.media.photos import Photo, read_photo
-from logoscope.media.video_seek import frame_at
+from logoscope.media.video.seeking import frame_at
 from logoscope.review.decisions import Decision, Decisions
 from logoscope.search.folder import Run
 

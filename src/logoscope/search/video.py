@@ -13,7 +13,7 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.media.drawing import safe_name
 from logoscope.media.video import Frame, read_frames
-from logoscope.media.video_annotation import annotating
+from logoscope.media.video.annotation import annotating
 from logoscope.search.photos import CANDIDATE_FLOOR, split
 from logoscope.search.spotter import Spotter
 from logoscope.search.tracking import Look, follow

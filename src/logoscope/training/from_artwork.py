@@ -21,8 +21,8 @@ from logoscope.synthesis.compose import open_preset
 from logoscope.synthesis.preset import Preset as ScenePreset
 from logoscope.synthesis.settings import SceneSettings
 from logoscope.training.detector import Outcome, Stage, hold_out, train_detector
-from logoscope.training.detector_data import Example, PhotoSource, Source, digest, framing_for
-from logoscope.training.detector_presets import LITE, Preset
+from logoscope.training.detector.data import Example, PhotoSource, Source, digest, framing_for
+from logoscope.training.detector.presets import LITE, Preset
 from logoscope.training.loop import Budget, Status, make_accelerator
 
 # The detector's preset does the mirroring.

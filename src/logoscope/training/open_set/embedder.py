@@ -11,9 +11,9 @@ from torch.nn import functional
 from logoscope.core.arrays import Pixels
 from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
 from logoscope.training.checkpoint import load_tensors, save_tensors
-from logoscope.training.corpus import Corpus
-from logoscope.training.embedder_data import PairBatch, PairSampler
 from logoscope.training.loop import Phase, Task, muon
+from logoscope.training.open_set.corpus import Corpus
+from logoscope.training.open_set.embedder_data import PairBatch, PairSampler
 
 _SHARPNESS = 16
 _MARGIN = 0.1

@@ -12,7 +12,7 @@ from logoscope.core.detections import DEFAULT_MIN_SCORE
 from logoscope.detector.framing import detect_fitted, stack_padded
 from logoscope.media.drawing import draw_detections
 from logoscope.media.photos import Photo
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.weights import TrainedDetector
 
 _ANCHORS_SHOWN = 30
 _PANEL_INCHES = 4

@@ -18,7 +18,7 @@ from logoscope.synthesis.grounds import any_ground
 from logoscope.synthesis.invent import lockup
 from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.views import loosened, misplaced, view
-from logoscope.training.corpus import Corpus
+from logoscope.training.open_set.corpus import Corpus
 
 _GROUP = 4  # Look-alikes that share a batch.
 _NEIGHBOURS = 10  # They are drawn from this many nearest marks.

@@ -8,10 +8,10 @@ from PIL import Image
 
 from logoscope.core.arrays import Pixels
 from logoscope.core.boxes import mask_box
-from logoscope.media import svg
+from logoscope.media.artwork import svg
+from logoscope.media.artwork.matting import NOISE, distance, lift, plain_ground
 from logoscope.media.colour import shown_pixels
 from logoscope.media.decoding import open_file, open_picture, picture_format, unreadable
-from logoscope.media.matting import NOISE, distance, lift, plain_ground
 
 LONG_SIDE = 1024
 _LARGEST_PAGE = 4096  # A page is decoded at about this size at most, however little of it the logo takes.

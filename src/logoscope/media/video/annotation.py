@@ -10,7 +10,7 @@ from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.drawing import draw_detections
 from logoscope.media.video import Frame, read_frames
-from logoscope.media.video_writing import VideoWriter, writing_video
+from logoscope.media.video.writing import VideoWriter, writing_video
 
 _LONG_SIDE = 1280
 _ENCODING = {"preset": "veryfast", "crf": "23", "bf": "0"}

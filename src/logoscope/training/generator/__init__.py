@@ -16,10 +16,10 @@ from logoscope.generator.logos import Logo
 from logoscope.generator.sampling import LogoGenerator
 from logoscope.generator.style import StyleLoss
 from logoscope.media.drawing import contact_sheet, write_picture
-from logoscope.training.detector_weights import TrainedDetector
-from logoscope.training.gan_data import logo_batch, logo_batches, logos_digest
-from logoscope.training.gan_objectives import Contest, variety
-from logoscope.training.gan_weights import GanState
+from logoscope.training.detector.weights import TrainedDetector
+from logoscope.training.generator.data import logo_batch, logo_batches, logos_digest
+from logoscope.training.generator.objectives import Contest, variety
+from logoscope.training.generator.weights import GanState
 from logoscope.training.loop import CHECKPOINT, LOG, Budget, Status, Task, fit, make_accelerator, warm_hold_decay
 
 SHEETS = "sheets"

@@ -7,10 +7,10 @@ import torch
 
 from logoscope.detector.first_stage import FirstStage
 from logoscope.recognition.network import EmbedderNetwork
-from logoscope.training.corpus import Corpus
-from logoscope.training.embedder_data import PairSampler
 from logoscope.training.export import export_onnx, quantize
-from logoscope.training.finder_data import SceneSampler
+from logoscope.training.open_set.corpus import Corpus
+from logoscope.training.open_set.embedder_data import PairSampler
+from logoscope.training.open_set.finder_data import SceneSampler
 
 
 def export_finder(network: FirstStage, corpus: Corpus, float_path: Path, int8_path: Path) -> None:

@@ -10,9 +10,9 @@ from logoscope.detector.first_stage import FirstStage
 from logoscope.detector.geometry import iou
 from logoscope.detector.proposals import Proposals
 from logoscope.training.checkpoint import load_tensors, save_tensors
-from logoscope.training.corpus import Corpus
-from logoscope.training.finder_data import SceneBatch, SceneSampler
 from logoscope.training.loop import Phase, Task, muon
+from logoscope.training.open_set.corpus import Corpus
+from logoscope.training.open_set.finder_data import SceneBatch, SceneSampler
 
 _DOUBT = 0.75  # The share taken off the penalty for an unlabelled box in a real photo: it may well be a logo.
 

@@ -12,7 +12,7 @@ from logoscope.recognition.closer_look import match_closely
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.matcher import Candidates, Matcher, Matches
 from logoscope.recognition.naming import distinct, match_logits
-from logoscope.training.corpus import LabelledPhoto
+from logoscope.training.open_set.corpus import LabelledPhoto
 
 
 class Trial(NamedTuple):

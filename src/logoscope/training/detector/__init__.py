@@ -22,12 +22,12 @@ from logoscope.detector.framing import Framing
 from logoscope.detector.network import Detector
 from logoscope.synthesis.chance import Rng
 from logoscope.training.curves import CURVES, draw_curves
-from logoscope.training.detector_batches import Batch, mosaic_batch, whole_batch
-from logoscope.training.detector_data import PhotoSource, Source, digest, framing_for, require_boxes
-from logoscope.training.detector_export import Export, export_detector, save_examples
-from logoscope.training.detector_presets import LITE, Preset
-from logoscope.training.detector_validation import BestKeeper
-from logoscope.training.detector_weights import TrainedDetector, start_from
+from logoscope.training.detector.batches import Batch, mosaic_batch, whole_batch
+from logoscope.training.detector.data import PhotoSource, Source, digest, framing_for, require_boxes
+from logoscope.training.detector.export import Export, export_detector, save_examples
+from logoscope.training.detector.presets import LITE, Preset
+from logoscope.training.detector.validation import BestKeeper
+from logoscope.training.detector.weights import TrainedDetector, start_from
 from logoscope.training.loop import (
     CHECKPOINT,
     LOG,

@@ -17,8 +17,8 @@ from logoscope.media.artwork import cut_out
 from logoscope.media.discovery import photo_files
 from logoscope.media.photos import Photo, read_photo
 from logoscope.training.detector import train_on_labels
-from logoscope.training.detector_presets import LITE, Preset
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.presets import LITE, Preset
+from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.loop import Budget, Status
 
 TEXT_DETECTOR, DETECTOR, LABELS = "text-detector", "detector", "labels"

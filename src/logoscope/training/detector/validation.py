@@ -16,9 +16,9 @@ from logoscope.detector.card import CARD, ONNX, ONNX_INT8, WEIGHTS
 from logoscope.media.photos import read_photo
 from logoscope.metrics.detection import score_detections
 from logoscope.metrics.detection_errors import judge
-from logoscope.training.calibration import fit_logistic
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.loop import Status
+from logoscope.training.open_set.calibration import fit_logistic
 
 _TRAINING_PER_VALIDATION = 25  # Validation may take one part in this many of the time.
 _CALIBRATED_FROM = 0.02

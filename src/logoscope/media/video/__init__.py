@@ -15,7 +15,7 @@ from av.video.stream import VideoStream
 from logoscope.core.arrays import Pixels
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.photos import Photo
-from logoscope.media.video_decoding import Decoder, samples_between
+from logoscope.media.video.decoding import Decoder, samples_between
 
 MAX_FRAME_PIXELS = 8192 * 8192
 

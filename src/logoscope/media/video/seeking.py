@@ -9,7 +9,7 @@ import av
 
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.video import Display, Frame, opened
-from logoscope.media.video_decoding import Decoder, clock
+from logoscope.media.video.decoding import Decoder, clock
 
 _ROUNDING = 1e-3  # seconds; results store rounded times
 _RUN_UPS = (0, 3, 20)  # seconds; in a file without an index, a seek lands between key frames

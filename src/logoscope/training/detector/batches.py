@@ -17,7 +17,7 @@ from logoscope.core.arrays import Boxes, Floats, Pixels
 from logoscope.core.boxes import area, as_boxes, clip
 from logoscope.detector.framing import GREY, stack_padded
 from logoscope.synthesis.chance import Rng, log_uniform
-from logoscope.training.detector_data import Example, Source
+from logoscope.training.detector.data import Example, Source
 
 _SIDES = (256, 384, 512, 768, 1024, 1536)  # A few fixed sides, as a CPU's kernels are compiled for each.
 _SCALES = (0.62, 1.55)

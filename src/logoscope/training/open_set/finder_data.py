@@ -21,7 +21,7 @@ from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import over
 from logoscope.synthesis.scene import Scene
 from logoscope.synthesis.warp import Pose
-from logoscope.training.corpus import Corpus, LabelledPhoto
+from logoscope.training.open_set.corpus import Corpus, LabelledPhoto
 
 _MIN_PART = 11  # A part of a logo is labelled too when the square root of its area has this many pixels.
 

@@ -13,7 +13,7 @@ from logoscope.generator.config import GanConfig
 from logoscope.generator.parts import Discriminator, Generator
 from logoscope.generator.style import StyleLoss
 from logoscope.generator.stylegan2 import StyleGenerator
-from logoscope.training.gan_data import LogoBatch
+from logoscope.training.generator.data import LogoBatch
 from logoscope.training.loop import Phase
 
 PENALTY_EVERY = 16  # steps; StyleGAN2's regularisers are costly and need not run more often

@@ -8,8 +8,8 @@ from logoscope.media.crops import cut
 from logoscope.recognition.embedder import Embedder
 from logoscope.recognition.finder import Finder
 from logoscope.synthesis.views import view
-from logoscope.training.corpus import Corpus
-from logoscope.training.finder_data import SceneSampler
+from logoscope.training.open_set.corpus import Corpus
+from logoscope.training.open_set.finder_data import SceneSampler
 
 
 def mine_decoys(finder: Finder, corpus: Corpus, crop_size: tuple[int, int], scenes: int = 600) -> Pixels:

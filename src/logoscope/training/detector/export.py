@@ -24,8 +24,8 @@ from logoscope.media.discovery import photo_files
 from logoscope.media.drawing import write_picture
 from logoscope.media.photos import read_photo
 from logoscope.runtime.session import Session
-from logoscope.training.detector_data import Source
-from logoscope.training.detector_weights import TrainedDetector
+from logoscope.training.detector.data import Source
+from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.export import export_onnx, quantize
 
 _EXAMPLE_COUNT = 32  # Half calibrate the 8-bit file, and the other half check both files.

@@ -1,0 +1,1 @@
+"""Training the networks that find any enrolled logo, and calibrating their evidence."""
