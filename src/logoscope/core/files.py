@@ -1,6 +1,7 @@
 """Writing files so that a reader, or a run killed midway, never sees half of one."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +18,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_partial(name: str) -> bool:
+    """Whether `atomic_path` gave a file this name."""
+    return re.fullmatch(r"\.[0-9a-f]{12}\.partial(\.\w+)?", name) is not None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from logoscope.core.errors import UnreadableFileError, refuse_newer
 from logoscope.core.files import write_text
+from logoscope.core.json_text import parse_json
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -15,7 +16,7 @@ Model = TypeVar("Model", bound=BaseModel)
 def read_versioned(model: type[Model], path: Path, writer: str = "Logoscope") -> Model:
     """The file as a `model`, whose default `version` is the newest that can be read. `writer` is named in errors."""
     try:
-        content = json.loads(path.read_bytes())
+        content = parse_json(path.read_bytes())
         refuse_newer(path, content["version"], model.model_fields["version"].default)
         return model.model_validate(content)
     except (ValueError, KeyError, TypeError) as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.written import outputs_around, outputs_in
 from logoscope.media.decoding import HEAD_BYTES, RAW_SUFFIXES, open_file, picture_format
 from logoscope.media.strays import is_stray
 
@@ -67,37 +68,43 @@ def _starts_as_picture(path: Path) -> bool:
 
 
 class _Walk:
-    """Goes through folders in order of name, following links, and meets each file and folder once."""
+    """Goes through folders in order of name, following links, and meets each file and folder once.
+
+    It passes over what Logoscope's commands wrote.
+    """
 
     def __init__(self, kind: Kind, skip: Skip | None = None) -> None:
         self._kind, self._skip = kind, skip
         self._seen: set[str] = set()
+        self._outputs: set[str] = set()
 
     def is_new(self, real_path: str) -> bool:
         known = real_path in self._seen
         self._seen.add(real_path)
         return not known
 
-    def files(self, folder: Path) -> Iterator[Path]:
+    def files(self, folder: Path, named: bool = True) -> Iterator[Path]:
         """The wanted files; a folder that can't be listed stands for itself, so that reading it reports the cause."""
         real_folder = os.path.realpath(folder)
         if not self.is_new(real_folder):
             return
         try:
             with os.scandir(folder) as listing:
-                entries = [entry for entry in listing if not is_stray(entry.name)]
+                entries = list(listing)
+            names = (entry.name for entry in entries)
+            self._outputs.update(outputs_around(real_folder) if named else outputs_in(real_folder, names))
         except OSError:
             yield folder
             return
-        entries.sort(key=lambda entry: entry.name)
+        entries = sorted((entry for entry in entries if not is_stray(entry.name)), key=lambda entry: entry.name)
         for entry, wanted in zip(entries, self._kind.judge([entry.name for entry in entries]), strict=True):
             path, is_link = folder / entry.name, entry.is_symlink()
             if os.path.isdir(path) if is_link else entry.is_dir():  # noqa: PTH112 (it never raises)
                 if not (self._skip and self._skip(path)):
-                    yield from self.files(path)
+                    yield from self.files(path, named=False)
             elif wanted or (wanted is None and _starts_as_picture(path)):
                 real_path = os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"
-                if self.is_new(real_path):
+                if real_path not in self._outputs and self.is_new(real_path):
                     yield path
 
 
