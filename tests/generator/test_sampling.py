@@ -11,7 +11,7 @@ from logoscope.generator.card import CARD, ONNX, TRAINABLE
 from logoscope.generator.sampling import LogoGenerator, best_of
 from logoscope.generator.tracing import trace
 from logoscope.media.artwork.svg import Svg
-from logoscope.runtime.session import WEIGHTS
+from logoscope.runtime.session import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def names(folder):
 
 
 def test_the_shipped_files_stay_under_15_mb():
-    assert sum((WEIGHTS / name).stat().st_size for name in (CARD, ONNX, TRAINABLE)) < 15e6
+    assert sum((SHIPPED / name).stat().st_size for name in (CARD, ONNX, TRAINABLE)) < 15e6
 
 
 def test_a_number_always_gives_the_same_logo_and_seeds_share_none(generator):

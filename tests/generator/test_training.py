@@ -16,7 +16,7 @@ from logoscope.generator.card import TRAINABLE, detector_digest
 from logoscope.generator.config import PRESETS, STYLE_VARIANTS, customised
 from logoscope.generator.sampling import LogoGenerator
 from logoscope.media.photos import read_photo
-from logoscope.runtime.session import WEIGHTS
+from logoscope.runtime.session import SHIPPED
 from logoscope.training.checkpoint import load_tensors
 from logoscope.training.detector.presets import LITE
 from logoscope.training.generator import train_generator
@@ -84,7 +84,7 @@ def test_the_command_starts_from_the_shipped_weights_and_resumes(cli, logo_folde
     assert cli(*command, "--steps", 2).code == 0
     assert [json.loads(line)["step"] for line in (out / LOG).read_text().splitlines()] == [1, 2]
     assert len(list((out / "sheets").iterdir())) == 2
-    shipped, tuned = (load_tensors(run / TRAINABLE)[0]["generator.draw.weight"] for run in (WEIGHTS, out))
+    shipped, tuned = (load_tensors(run / TRAINABLE)[0]["generator.draw.weight"] for run in (SHIPPED, out))
     assert 0 < (shipped - tuned).abs().max() < 0.01
     sample = LogoGenerator(out).sample(0)
     assert (sample.ground, tuple(sample.rgba[0, 0, :3])) == ((255, 255, 255), (0, 90, 0))
@@ -97,7 +97,7 @@ def test_the_command_starts_from_the_shipped_weights_and_resumes(cli, logo_folde
     [
         (["--backbone-loss"], "need a --detector"),
         (["--batch-size", 1], "batch_size"),
-        (["--preset", "sagan", "--start", WEIGHTS], "other networks"),
+        (["--preset", "sagan", "--start", SHIPPED], "other networks"),
     ],
 )
 def test_the_command_explains_options_that_cannot_work(cli, logo_folder, tmp_path, options, cause):

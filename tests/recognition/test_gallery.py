@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import zipfile
@@ -45,6 +46,31 @@ def test_a_newer_or_damaged_gallery_is_refused(saved, tmp_path):
     saved.write_bytes(saved.read_bytes()[:5000])
     with pytest.raises(LogoscopeError, match="damaged"):
         Gallery.from_logos(saved)
+
+
+@pytest.mark.parametrize("embedded_with", ["others", None])
+def test_a_gallery_with_an_oversized_picture_is_refused(saved, tmp_path, embedded_with):
+    Image.new("1", (3000, 2)).save(png := io.BytesIO(), "PNG")
+    changes = {"embedded_with": embedded_with} if embedded_with else {}
+    references = [{"brand": "acme", "counter": False, "file": "wide.png"}] * 3
+    with zipfile.ZipFile(rewritten(saved, tmp_path / "wide.gallery", references=references, **changes), "a") as archive:
+        archive.writestr("wide.png", png.getvalue())
+    with pytest.raises(LogoscopeError, match="3,000 × 2 pixels"):
+        Gallery.load(tmp_path / "wide.gallery")
+
+
+def test_a_deeply_nested_index_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "deep.gallery", "w") as archive:
+        archive.writestr("gallery.json", "[" * 200_000)
+    with pytest.raises(LogoscopeError, match="nested too deeply"):
+        Gallery.load(tmp_path / "deep.gallery")
+
+
+def test_brands_are_renamed_joined_and_removed(example_gallery):
+    joined = example_gallery.renamed(" zumbrik ", "velquo")
+    assert [len(joined.entries_of(brand)) for brand in joined.brands] == [1, 2]
+    assert joined.without(joined.entries_of("zumbrik")).brands == ("tolmivo",)
+    assert joined.renamed("Cafe\u0301  Noir").brands == ("Café Noir",)
 
 
 def test_enrolling_extends_without_repeating(examples, tmp_path):

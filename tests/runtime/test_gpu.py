@@ -16,7 +16,7 @@ from logoscope.media.crops import resize
 from logoscope.media.photos import read_photo
 from logoscope.runtime import gpu
 from logoscope.runtime.batching import Batcher
-from logoscope.runtime.session import WEIGHTS
+from logoscope.runtime.session import SHIPPED
 
 
 @pytest.fixture
@@ -67,9 +67,9 @@ def test_a_search_finds_what_it_does_on_the_processor(stand_in, example_gallery,
 
 
 def test_the_finder_sees_a_picture_alike_in_a_batch(stand_in, examples):
-    model = onnx.load(WEIGHTS / "finder.onnx")
+    model = onnx.load(SHIPPED / "finder.onnx")
     model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "count"
-    session = gpu.GpuSession(model.SerializeToString(), "")
+    session = gpu.GpuSession(model.SerializeToString())
     pictures = np.stack(
         [resize(read_photo(examples / f"photos/{name}.jpg").pixels, 128, 96) for name in ("cat", "suit")]
     )

@@ -1,5 +1,7 @@
 """The shipped weights on the examples."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from logoscope.evaluation.evaluate import evaluate
 from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import fit
 from logoscope.media.photos import read_photo
+from logoscope.recognition.calibration import Calibration
+from logoscope.search.open_set import GallerySpotter
 
 
 def test_the_example_logos_are_found_once_each_and_nothing_else(example_gallery, examples):
@@ -46,3 +50,11 @@ def test_a_small_logo_in_a_24_megapixel_photo_is_found_in_upright_pixels(example
     assert (result.width, result.height) == (6000, 4000)
     truth = as_boxes([4500, 900, 4500 + alpha.width, 900 + alpha.height])
     assert [hit.brand for hit in result.detections if iou(as_boxes(hit.box), truth) > 0.6] == ["zumbrik"]
+
+
+def test_the_fingerprint_covers_the_calibration(example_gallery):
+    shipped = Calibration.load()
+    spotters = (
+        GallerySpotter(example_gallery, calibration=one) for one in (shipped, replace(shipped, bias=shipped.bias + 1))
+    )
+    assert len({spotter.fingerprint for spotter in spotters}) == 2

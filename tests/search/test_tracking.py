@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logoscope.core.detections import Detection
-from logoscope.search.tracking import CONTEXT_SECONDS, Look, follow
+from logoscope.search.tracking import CONTEXT_SECONDS, SampledFrame, follow
 
 
 def logo(score=0.9, x=100, brand="acme", width=80):
@@ -14,7 +14,7 @@ def logo(score=0.9, x=100, brand="acme", width=80):
 def looks(frames, cuts=(), step=0.5, pan=0):
     for index, found in enumerate(frames):
         shift = None if index == 0 or index in cuts else np.array([pan, 0])
-        yield Look(index * step, (index + 1) * step, tuple(found), shift)
+        yield SampledFrame(index * step, (index + 1) * step, tuple(found), shift)
 
 
 def tracked(frames, **options):

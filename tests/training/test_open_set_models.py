@@ -10,7 +10,7 @@ from logoscope.media.photos import read_photo
 from logoscope.recognition.embedder import Embedder, shipped_embedder
 from logoscope.recognition.finder import shipped_finder
 from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
-from logoscope.runtime.session import WEIGHTS, Session
+from logoscope.runtime.session import SHIPPED, Session
 from logoscope.training.loop import Budget, fit
 from logoscope.training.open_set.calibration import fit_logistic
 from logoscope.training.open_set.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
@@ -68,7 +68,7 @@ def test_both_tasks_train(corpus, tmp_path):
 
 
 def test_the_trainable_finder_exports_to_the_shipped_one(corpus, tmp_path):
-    network = load_finder(WEIGHTS / "finder.safetensors")
+    network = load_finder(SHIPPED / "finder.safetensors")
     export_finder(network, corpus, tmp_path / "float.onnx", tmp_path / "int8.onnx")
     picture = SceneSampler(corpus).scene(np.random.default_rng(1))[0][None, :192]
     with torch.no_grad():
@@ -78,7 +78,7 @@ def test_the_trainable_finder_exports_to_the_shipped_one(corpus, tmp_path):
     for path, pixels, score in (
         (tmp_path / "float.onnx", 0.01, 1e-3),
         (tmp_path / "int8.onnx", 6, 0.15),
-        (WEIGHTS / "finder.onnx", 6, 0.15),
+        (SHIPPED / "finder.onnx", 6, 0.15),
     ):
         exported_boxes, exported_scores = Session(path).run(picture)
         np.testing.assert_allclose(exported_boxes[sure], boxes[sure], atol=pixels)

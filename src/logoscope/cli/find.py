@@ -89,6 +89,8 @@ def _print_summary(summary: Summary, out: str) -> None:
         console.print_table(("brand", *kinds, "boxes", "best score"), rows)
     if len(shown) < len(ranked):
         console.out.print(f"Brands not found: {len(ranked) - len(shown):,}.")
+    if mentioned := [f"{brand} {count.mentions:,}" for brand, count in ranked if count.mentions]:
+        console.out.print(f"Mentions in plain text, not counted as logos: {', '.join(mentioned)}.")
     counts = [f"{kind} searched: {getattr(summary, kind):,}" for kind in kinds] + [f"unreadable: {summary.errors:,}"]
     console.out.print(f"{'; '.join(counts).capitalize()}. Results are in {out}")
 

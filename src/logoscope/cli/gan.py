@@ -73,8 +73,8 @@ def sample(
         raise LogoscopeError("--best-of must be at least --count, and does not go with --number or --between")
     if detector and best_of is None:
         raise LogoscopeError("--detector only chooses among the samples of --best-of")
+    from logoscope.evaluation.confidence import confidences_of
     from logoscope.generator import sampling
-    from logoscope.search.confidence import confidences_of
 
     generator, drawn = sampling.LogoGenerator(model, size, truncation), best_of or count
     if number:
@@ -117,7 +117,7 @@ def train(
         raise LogoscopeError("the style loss and its additions need a --detector")
     _refuse_inside(folder, out)
     from logoscope.generator.config import PAPER_BOX_MARGIN, PRESETS, customised
-    from logoscope.runtime.session import WEIGHTS
+    from logoscope.runtime.session import SHIPPED
     from logoscope.training.generator import SHEETS, train_generator
     from logoscope.training.loop import Budget, make_accelerator
 
@@ -129,7 +129,7 @@ def train(
     }
     config = customised(PRESETS[preset], size, batch_size, rate_factor, style if detector else None)
     budget = Budget(steps, _DEFAULT_MINUTES if steps is None and minutes is None else minutes)
-    start = start or (WEIGHTS if preset == "lite" and not from_scratch else None)
+    start = start or (SHIPPED if preset == "lite" and not from_scratch else None)
     logos, code = _read_logos(folder)
     console.err.print(f"Learning from {len(logos):,} logos. Sheets of samples appear in {out / SHEETS}")
 

@@ -3,10 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 DEFAULT_MIN_SCORE = 0.5
 DEFAULT_FPS = 2.0
+
+# What a hit rests on: the logo's shape, the brand's name as it was read, or both. A mention is the plain word in
+# running text, and no logo.
+Basis: TypeAlias = Literal["shape", "name", "both", "mention"]
+MENTION: Basis = "mention"
+_BASES = (None, *get_args(Basis))
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +23,7 @@ class Detection:
     score: float  # a probability
     box: tuple[float, float, float, float]
     track: int | None = None  # in a video, the same number for the same logo from frame to frame
+    basis: Basis | None = None  # None from a trained model
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box
@@ -24,14 +31,18 @@ class Detection:
             raise ValueError(f"a score lies between 0 and 1, not at {self.score}")
         if not (math.isfinite(sum(self.box)) and left <= right and top <= bottom):
             raise ValueError(f"{self.box} is not x0, y0, x1, y1")
+        if self.basis not in _BASES:
+            raise ValueError(f"a basis is one of {', '.join(get_args(Basis))}, not {self.basis!r}")
 
     def to_record(self) -> dict[str, Any]:
         record = {"brand": self.brand, "score": self.score, "box": [round(edge, 1) for edge in self.box]}
-        return record if self.track is None else {**record, "track": self.track}
+        return record | {
+            key: value for key, value in (("track", self.track), ("basis", self.basis)) if value is not None
+        }
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Detection":
-        return cls(record["brand"], record["score"], tuple(record["box"]), record.get("track"))
+        return cls(record["brand"], record["score"], tuple(record["box"]), record.get("track"), record.get("basis"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,7 @@ class Result:
     duration: float | None = None  # seconds of the video that this frame stands for
     sha256: str | None = None  # of a photo's file
     error: str | None = None
+    mentions: tuple[Detection, ...] = ()  # brands' names in running text, which count in no figure
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
         """The detections under another threshold, as far as the stored candidates reach."""
@@ -60,6 +72,7 @@ class Result:
                 "height": self.height,
                 "detections": [found.to_record() for found in self.detections],
                 "candidates": [found.to_record() for found in self.candidates] or None,
+                "mentions": [found.to_record() for found in self.mentions] or None,
             }
         record |= {"sha256": self.sha256, "error": self.error}
         return {key: value for key, value in record.items() if value is not None}
@@ -76,6 +89,7 @@ class Result:
             duration=record.get("duration"),
             sha256=record.get("sha256"),
             error=record.get("error"),
+            mentions=tuple(map(Detection.from_record, record.get("mentions", ()))),
         )
 
 
@@ -89,7 +103,10 @@ def checked_result(record: Any) -> Result:
         raise ValueError(f"it has no {error}") from error
     except TypeError as error:
         raise ValueError("it needs numbers for sizes, times, scores and boxes, and a list of detections") from error
-    if not all(isinstance(name, str) for name in (result.source, *(found.brand for found in result.at_least(0)))):
+    if not all(
+        isinstance(name, str)
+        for name in (result.source, *(found.brand for found in result.at_least(0) + result.mentions))
+    ):
         raise ValueError("its source and brands must be text")
     if not (timed and sized):
         raise ValueError("its sizes and times must be numbers from 0 up")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logoscope.core.boxes import as_boxes
+from logoscope.core.brands import normal_name
 from logoscope.core.errors import UnreadableFileError
 from logoscope.datasets.frames import Corners, Frame, frame_of
 from logoscope.datasets.labelled import LabelledSet, Sample, Split
@@ -65,12 +66,12 @@ def stated_size(width: object, height: object) -> tuple[float, float] | None:
 
 
 def brand_name(written: object) -> str:
-    name = " ".join(str(written).split()) if isinstance(written, str | int | float) else ""
+    name = normal_name(str(written)) if isinstance(written, str | int | float) else ""
     if not name:
         raise ValueError("the brand has no name")
     if not name.isprintable() and any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise ValueError(f"the brand's name, {name!r}, holds a control character")
-    return unicodedata.normalize("NFC", name)
+    return name
 
 
 def _checked(draft: Draft, box: DraftBox, frame: Frame, problems: Problems) -> Corners:

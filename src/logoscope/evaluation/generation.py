@@ -14,13 +14,13 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import write_text
 from logoscope.core.parallel import ordered_map
 from logoscope.core.tables import write_csv
+from logoscope.evaluation.confidence import confidences_of
 from logoscope.generator.card import detector_digest
 from logoscope.generator.logos import Logo, crop_logo
 from logoscope.generator.sampling import LogoGenerator, Sample
 from logoscope.media.drawing import contact_sheet, write_picture
 from logoscope.metrics import generation as metrics
 from logoscope.metrics.generation_features import FeatureNetworks
-from logoscope.search.confidence import confidences_of
 
 FORMAT_VERSION = 1
 PAPER_COUNT = 512

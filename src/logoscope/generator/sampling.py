@@ -25,7 +25,7 @@ from logoscope.media.artwork.matting import lift
 from logoscope.media.crops import resize
 from logoscope.media.drawing import encode_picture
 from logoscope.recognition.finder import shipped_finder
-from logoscope.runtime.session import WEIGHTS, Session
+from logoscope.runtime.session import SHIPPED, Session
 
 NUMBERS_PER_SEED = 1_000_000
 MAX_SIZE = 2048
@@ -83,11 +83,11 @@ class LogoGenerator:
     """
 
     def __init__(self, model: Path | None = None, size: int | None = None, truncation: float = 1.0) -> None:
-        self.card = GeneratorCard.load(model or WEIGHTS)
+        self.card = GeneratorCard.load(model or SHIPPED)
         self.size, self.truncation = self.card.size if size is None else size, truncation
         _check("size", self.size, 16, MAX_SIZE)
         _check("truncation", truncation, 0, 2)
-        self._session = Session((model or WEIGHTS) / ONNX)
+        self._session = Session((model or SHIPPED) / ONNX)
         self._latent_size = (self._session.input_shape()[1] or 0) - CODE_HEAD
 
     def sample(self, number: int) -> Sample:

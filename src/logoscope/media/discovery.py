@@ -2,11 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from logoscope.core.brands import normal_name
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.written import outputs_around, outputs_in
 from logoscope.media.decoding import HEAD_BYTES, RAW_SUFFIXES, open_file, picture_format
@@ -129,7 +129,7 @@ def photo_files(folder: Path) -> list[Path]:
 
 
 def _brand(name: str) -> str:
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")).strip() or name
+    return normal_name(os.fsencode(name).decode(errors="replace")) or name
 
 
 def logo_files(path: Path) -> dict[str, list[Path]]:

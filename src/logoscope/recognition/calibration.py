@@ -1,5 +1,6 @@
 """From the evidence for a brand in a box to the probability that it is there."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from logoscope.core.arrays import Floats
 from logoscope.core.files import atomic_path
-from logoscope.runtime.session import WEIGHTS
+from logoscope.runtime.session import SHIPPED
 
 
 class Evidence(NamedTuple):
@@ -32,11 +33,17 @@ class Calibration:
     bias: Floats  # (1,)
     crowd: Floats
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(part.tobytes() for part in (self.weights, self.bias, self.crowd))).hexdigest()[
+            :12
+        ]
+
     def logits(self, evidence: Evidence) -> Floats:
         return self.weights @ np.array(evidence) + self.bias
 
     @classmethod
-    def load(cls, path: Path = WEIGHTS / "calibration.safetensors") -> "Calibration":
+    def load(cls, path: Path = SHIPPED / "calibration.safetensors") -> "Calibration":
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:

@@ -10,7 +10,9 @@ from logoscope.core.boxes import area, as_boxes, clip, iou, mask_box, suppress
 from logoscope.media.artwork.matting import NOISE, distance
 from logoscope.media.crops import resize
 from logoscope.recognition.plans import DEFAULT_PLAN, Plan
-from logoscope.runtime.session import WEIGHTS, Session
+from logoscope.runtime.device import Device
+from logoscope.runtime.networks import open_network
+from logoscope.runtime.session import SHIPPED
 
 _LARGEST = 150  # In the closer looks, boxes over this size are left to the widest one, which sees them whole.
 _SMALL_LOOK = 400
@@ -41,8 +43,8 @@ def _merged(boxes: Boxes, scores: Floats, limit: int) -> tuple[Boxes, Floats]:
 
 
 class Finder:
-    def __init__(self, path: Path = WEIGHTS / "finder.onnx") -> None:
-        self._session = Session(path)
+    def __init__(self, path: Path = SHIPPED / "finder.onnx", device: Device = Device.CPU) -> None:
+        self._session = open_network(path, device)
         self.digest = self._session.digest
 
     def propose(self, pixels: Pixels, full_side: int | None = None, plan: Plan = DEFAULT_PLAN) -> tuple[Boxes, Floats]:

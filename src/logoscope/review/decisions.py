@@ -1,12 +1,12 @@
 """Accepting, rejecting and renaming hits. The decisions lie beside the run's detections, which never change."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from filelock import FileLock
 
+from logoscope.core.brands import brand_name
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.stored import Stored
@@ -21,14 +21,6 @@ def subject(source: str, time: float | None, found: Detection) -> str:
     """Names what a decision is about: one box in a photo, or a whole track in a video."""
     place = (time, [round(float(edge), 1) for edge in found.box]) if found.track is None else found.track
     return ascii((source, found.brand, place))
-
-
-def brand_name(text: str) -> str:
-    """A typed name, as a gallery spells it."""
-    name = unicodedata.normalize("NFC", text).strip()
-    if not name:
-        raise LogoscopeError("a brand needs a name")
-    return name
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,12 @@
 """Running ONNX files in batches on a GPU, with ONNX Runtime."""
 
-import io
 import os
-import pickle
-from typing import Any, TypeVar
+from typing import Any
 
 from logoscope.core.arrays import Floats
 from logoscope.core.errors import LogoscopeError
 from logoscope.runtime.batching import Batcher
-from logoscope.runtime.session import Session
-
-Holder = TypeVar("Holder")
+from logoscope.runtime.session import model_digest
 
 # An exhaustive search for kernels would run again for each size of batch and picture. TF32 would round the products.
 PROVIDER = "CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
@@ -50,8 +46,8 @@ def _open(model: bytes) -> Any:
 class GpuSession:
     """Stands in for a `Session` of one input. A model that takes a fixed number of pictures gets no batches."""
 
-    def __init__(self, model: bytes, digest: str) -> None:
-        self.digest = digest
+    def __init__(self, model: bytes) -> None:
+        self.digest = model_digest(model)
         self._session = _open(model)
         (self._input,) = self._session.get_inputs()
         self.run = self._run if self.input_shape()[0] else Batcher(self._run, _BATCH_BYTES).run
@@ -64,20 +60,3 @@ class GpuSession:
             return tuple(self._session.run(None, {self._input.name: rows}))
         except Exception as error:
             raise LogoscopeError(f"the GPU failed: {error}") from error
-
-
-def on_gpu(holder: Holder) -> Holder:
-    """A copy of `holder` in which every `Session`, however deep it lies, runs on the GPU."""
-    moved = []
-
-    def move(session: Session) -> tuple[type[GpuSession], tuple[bytes, str]]:
-        moved.append(session)
-        return GpuSession, (session.model, session.digest)
-
-    copy = io.BytesIO()
-    pickler = pickle.Pickler(copy)
-    pickler.dispatch_table = {Session: move}
-    pickler.dump(holder)
-    if not moved:
-        raise LogoscopeError("this spotter has no network that could run on a GPU")
-    return pickle.loads(copy.getvalue())

@@ -15,8 +15,9 @@ from logoscope.core.arrays import Floats
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count
 
-WEIGHTS = Path(__file__).parent.parent / "weights"
+SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
 
+_NO_MODEL = "it is missing, damaged or no ONNX model"
 _CONVERTER = "openvino.tools.ovc"
 _import_lock = threading.Lock()
 
@@ -73,20 +74,31 @@ class _Runner:
             self._idle.put(request)
 
 
+def read_model(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableFileError(path, _NO_MODEL) from error
+
+
+def model_digest(model: bytes) -> str:
+    return hashlib.sha256(model).hexdigest()[:12]
+
+
 class Session(_Runner):
     """An ONNX file, ready to run. `digest` tells one file from another. A pickled copy carries the weights."""
 
     def __init__(self, path: Path) -> None:
         try:
-            self.__setstate__(path.read_bytes())
-        except (OSError, RuntimeError) as error:
-            raise UnreadableFileError(path, "it is missing, damaged or no ONNX model") from error
+            self.__setstate__(read_model(path))
+        except RuntimeError as error:
+            raise UnreadableFileError(path, _NO_MODEL) from error
 
     def __getstate__(self) -> bytes:
         return self.model
 
     def __setstate__(self, model: bytes) -> None:
-        self.model, self.digest = model, hashlib.sha256(model).hexdigest()[:12]
+        self.model, self.digest = model, model_digest(model)
         super().__init__(openvino_core().read_model(model))
 
 

@@ -10,7 +10,6 @@ from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.urls import Location, output_folder
 from logoscope.runtime.cluster import check_ray
 from logoscope.runtime.device import Device
-from logoscope.runtime.gpu import on_gpu
 from logoscope.search.folder import Manifest
 from logoscope.search.inputs import Inputs, Listing
 from logoscope.search.journal import open_journal
@@ -32,8 +31,7 @@ class Search:
         self.out = None if out is None else output_folder(out)
         self._listing = Listing(inputs)
         self.sources = self._listing.sources
-        spotter = open_spotter(logos, self.options.effort)
-        self.spotter = spotter if self.options.device == Device.CPU else on_gpu(spotter)
+        self.spotter = open_spotter(logos, self.options.effort, self.options.device)
 
     def run(self, overwrite: bool = False) -> Generator[Result, None, None]:
         """Yields results as they come, first those that an earlier run of the same search left in the folder."""

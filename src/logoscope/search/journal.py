@@ -9,6 +9,7 @@ from typing import Any, TextIO
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path
+from logoscope.core.hit_table import COLUMNS, table_rows
 from logoscope.core.tables import write_csv
 from logoscope.core.urls import Url
 from logoscope.search.folder import DETECTIONS, MANIFEST, PICTURE_FOLDERS, TABLE, Manifest, Run
@@ -98,14 +99,7 @@ class Journal:
 
 
 def _write_table(run: Run) -> None:
-    def rows() -> Iterator[tuple[object, ...]]:
-        for result in (Result.from_record(one) for one in run.records() if one.get("detections", True)):
-            if result.error is not None:
-                yield result.source, result.time, *[None] * 6, result.error
-            for found in result.detections:
-                yield result.source, result.time, found.brand, round(found.score, 4), *found.box, None
-
-    write_csv(run.folder / TABLE, ("source", "time", "brand", "score", "x0", "y0", "x1", "y1", "error"), rows())
+    write_csv(run.folder / TABLE, COLUMNS, (row for result in run.results() for row in table_rows(result)))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.matcher import Candidates, Matcher
 from logoscope.recognition.naming import distinct, match_logits
 from logoscope.recognition.plans import PLANS
+from logoscope.runtime.device import Device
 
 
 class GallerySpotter:
@@ -26,15 +27,18 @@ class GallerySpotter:
         effort: Effort = DEFAULT_EFFORT,
         finder: Finder | None = None,
         calibration: Calibration | None = None,
+        device: Device = Device.CPU,
     ) -> None:
-        self._plan, self._finder, self._embedder = PLANS[effort], finder or shipped_finder(), gallery.embedder
+        self.device, self._plan, self._embedder = device, PLANS[effort], gallery.embedder.on(device)
+        self._finder = finder or (shipped_finder() if device == Device.CPU else Finder(device=device))
         self._calibration = calibration or Calibration.load()
-        self._matcher = Matcher(gallery, self._calibration.crowd)
+        self._matcher = Matcher(Gallery(gallery.entries, self._embedder), self._calibration.crowd)
         self.brands = gallery.brands
         self.model_version = (
             f"logoscope {version('logoscope')}, finder {self._finder.digest}, embedder {self._embedder.digest}"
         )
-        self.fingerprint = f"{self._finder.digest}-{self._embedder.digest}-{gallery.fingerprint}-{effort}"
+        digests = self._finder.digest, self._embedder.digest, self._calibration.digest, gallery.fingerprint
+        self.fingerprint = "-".join([*digests, effort])
 
     def spot(self, photo: Photo) -> list[Detection]:
         boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._plan)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.detections import DEFAULT_MIN_SCORE, MENTION, Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import file_digest
 from logoscope.media.photos import Photo, read_photo
@@ -12,6 +12,12 @@ from logoscope.search.spotter import Spotter
 
 CANDIDATE_FLOOR = 0.05  # Boxes from this score are stored, so that the threshold can be lowered afterwards.
 _EXPLAINED = 3
+
+
+def part_mentions(found: Sequence[Detection], min_score: float) -> tuple[list[Detection], tuple[Detection, ...]]:
+    """A spotter's boxes as the logos, and the mentions that reach the threshold."""
+    mentions = tuple(box for box in found if box.basis == MENTION and box.score >= min_score)
+    return [box for box in found if box.basis != MENTION], mentions
 
 
 def split(
@@ -38,8 +44,9 @@ def look_at(
         return Result(name, error=error.cause), None
     except OSError as error:
         return Result(name, error=error.strerror or str(error)), None
-    detections, candidates = split(spotter.spot(photo), min_score, explain)
-    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest), photo
+    logos, mentions = part_mentions(spotter.spot(photo), min_score)
+    detections, candidates = split(logos, min_score, explain)
+    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest, mentions=mentions), photo
 
 
 def search_photo(

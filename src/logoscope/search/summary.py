@@ -12,6 +12,7 @@ class BrandCount:
     frames: int = 0
     boxes: int = 0
     best_score: float = 0.0
+    mentions: int = 0
 
 
 class Summary:
@@ -29,6 +30,8 @@ class Summary:
         for brand in {found.brand for found in result.detections}:
             self.brands[brand].frames += is_frame
             self.brands[brand].photos += not is_frame
+        for found in result.mentions:
+            self.brands[found.brand].mentions += 1
         for found in result.detections:
             count = self.brands[found.brand]
             count.boxes += 1

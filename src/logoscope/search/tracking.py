@@ -26,7 +26,7 @@ _MAX_GROWTH = 2.0  # of a box's side, between two sightings
 
 
 @dataclass(frozen=True)
-class Look:
+class SampledFrame:
     """What one sampled frame showed."""
 
     time: float
@@ -68,22 +68,22 @@ class _Track:
         sure = last.end >= new.time and min(last.found.score, new.found.score) >= DEFAULT_MIN_SCORE
         return distance + growth if growth <= math.log(_MAX_GROWTH) and (distance <= 1 or sure) else math.inf
 
-    def at(self, look: Look, camera: Floats, whole_shot: bool) -> tuple[Detection, bool] | None:
+    def at(self, frame: SampledFrame, camera: Floats, whole_shot: bool) -> tuple[Detection, bool] | None:
         """The track's detection in a frame, and whether it was seen there."""
-        if not self.sightings[0].time <= look.time <= self.sightings[-1].time:
+        if not self.sightings[0].time <= frame.time <= self.sightings[-1].time:
             return None
-        before = next(seen for seen in reversed(self.sightings) if seen.time <= look.time)
-        after = next(seen for seen in self.sightings if seen.time >= look.time)
-        box = before.found.box if before is after else _bridge(before, after, look.time, camera)
-        scores = [seen.found.score for seen in self.sightings if abs(seen.time - look.time) <= CONTEXT_SECONDS]
+        before = next(seen for seen in reversed(self.sightings) if seen.time <= frame.time)
+        after = next(seen for seen in self.sightings if seen.time >= frame.time)
+        box = before.found.box if before is after else _bridge(before, after, frame.time, camera)
+        scores = [seen.found.score for seen in self.sightings if abs(seen.time - frame.time) <= CONTEXT_SECONDS]
         if len(scores) > 1:
             best = sorted(scores, reverse=True)[: max(2, len(scores) // 4)]
             score = math.prod(one ** (1 / len(best)) for one in best)
-        elif whole_shot or look.end - look.time > _LONE_SECONDS or len(self.sightings) > 1:
+        elif whole_shot or frame.end - frame.time > _LONE_SECONDS or len(self.sightings) > 1:
             score = before.found.score
         else:
             score = min(before.found.score, math.sqrt(before.found.score * _UNCONFIRMED))
-        return Detection(before.found.brand, round(score, 4), box, self.number), before is after
+        return Detection(before.found.brand, round(score, 4), box, self.number, before.found.basis), before is after
 
 
 def _bridge(before: _Sighting, after: _Sighting, time: float, camera: Floats) -> tuple[float, float, float, float]:
@@ -101,19 +101,19 @@ class _Shot:
     def __init__(self, numbers: Iterator[int]) -> None:
         self._numbers = numbers
         self._tracks: list[_Track] = []
-        self._waiting: deque[tuple[Look, Floats]] = deque()
+        self._waiting: deque[tuple[SampledFrame, Floats]] = deque()
         self._camera = np.zeros(4)
         self._frames = 0
 
-    def add(self, look: Look) -> None:
-        if look.shift is not None:
-            self._camera = self._camera + np.tile(look.shift, 2)
-        self._waiting.append((look, self._camera))
+    def add(self, frame: SampledFrame) -> None:
+        if frame.shift is not None:
+            self._camera = self._camera + np.tile(frame.shift, 2)
+        self._waiting.append((frame, self._camera))
         self._frames += 1
         fresh = {
-            index: _Sighting(look.time, look.end, found, self._camera) for index, found in enumerate(look.detections)
+            index: _Sighting(frame.time, frame.end, found, self._camera) for index, found in enumerate(frame.detections)
         }
-        live = {t.number: t for t in self._tracks if look.time - t.sightings[-1].end <= MAX_GAP_SECONDS}
+        live = {t.number: t for t in self._tracks if frame.time - t.sightings[-1].end <= MAX_GAP_SECONDS}
         pairs = [(track.cost(new), number, index) for number, track in live.items() for index, new in fresh.items()]
         for cost, number, index in sorted(pairs):
             if cost < math.inf and number in live and index in fresh:
@@ -123,12 +123,12 @@ class _Shot:
     def settle(self, until: float) -> Iterator[tuple[Detection, ...]]:
         """Gives up the frames before a time, and forgets what no later frame needs."""
         while self._waiting and self._waiting[0][0].time < until:
-            look, camera = self._waiting.popleft()
+            frame, camera = self._waiting.popleft()
             whole_shot = until == math.inf and self._frames == 1
-            yield _one_name_a_spot([at for track in self._tracks if (at := track.at(look, camera, whole_shot))])
-            self._tracks = [track for track in self._tracks if look.end - track.sightings[-1].end <= MAX_GAP_SECONDS]
+            yield _one_name_a_spot([at for track in self._tracks if (at := track.at(frame, camera, whole_shot))])
+            self._tracks = [track for track in self._tracks if frame.end - track.sightings[-1].end <= MAX_GAP_SECONDS]
             for track in self._tracks:
-                while len(track.sightings) > 2 and track.sightings[1].time < look.time - CONTEXT_SECONDS:
+                while len(track.sightings) > 2 and track.sightings[1].time < frame.time - CONTEXT_SECONDS:
                     track.sightings.popleft()
 
 
@@ -140,14 +140,14 @@ def _one_name_a_spot(tracked: list[tuple[Detection, bool]]) -> tuple[Detection, 
     return tuple(sorted((tracked[index][0] for index in kept), key=lambda found: -found.score))
 
 
-def follow(looks: Iterable[Look]) -> Iterator[tuple[Detection, ...]]:
+def follow(frames: Iterable[SampledFrame]) -> Iterator[tuple[Detection, ...]]:
     """Each frame's detections, best first, with track numbers and with scores that rest on several frames."""
     numbers = count(1)
     shot = _Shot(numbers)
-    for look in looks:
-        if look.shift is None:
+    for frame in frames:
+        if frame.shift is None:
             yield from shot.settle(math.inf)
             shot = _Shot(numbers)
-        shot.add(look)
-        yield from shot.settle(look.time - CONTEXT_SECONDS)
+        shot.add(frame)
+        yield from shot.settle(frame.time - CONTEXT_SECONDS)
     yield from shot.settle(math.inf)

@@ -7,7 +7,8 @@ from logoscope.core.detections import Detection
 from logoscope.detector.card import CARD, ONNX, ONNX_INT8, WEIGHTS, ModelCard
 from logoscope.detector.framing import detect
 from logoscope.media.photos import Photo
-from logoscope.runtime.session import Session
+from logoscope.runtime.device import Device
+from logoscope.runtime.networks import open_network
 
 
 def is_trained_model(path: Path) -> bool:
@@ -20,11 +21,12 @@ def is_trained_model(path: Path) -> bool:
 class TrainedSpotter:
     """A `Spotter` on the exported model. Given one of the folder's ONNX files, it uses that one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, device: Device = Device.CPU) -> None:
         folder = path.parent if path.is_file() else path
         card = ModelCard.load(folder)
         default = ONNX_INT8 if card.precision == "int8" else ONNX
-        self._session = Session(path if path.name in (ONNX, ONNX_INT8) else folder / default)
+        self._session = open_network(path if path.name in (ONNX, ONNX_INT8) else folder / default, device)
+        self.device = device
         self._framing = card.framing
         self.brands = card.brands
         self.decode_side = card.framing.long_side

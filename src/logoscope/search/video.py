@@ -14,9 +14,9 @@ from logoscope.core.parallel import core_count, threaded_map
 from logoscope.media.drawing import safe_name
 from logoscope.media.video import Frame, read_frames
 from logoscope.media.video.annotation import annotating
-from logoscope.search.photos import CANDIDATE_FLOOR, split
+from logoscope.search.photos import CANDIDATE_FLOOR, part_mentions, split
 from logoscope.search.spotter import Spotter
-from logoscope.search.tracking import Look, follow
+from logoscope.search.tracking import SampledFrame, follow
 from logoscope.search.video_shots import camera_shift, glance
 from logoscope.search.video_thumbnails import ThumbnailKeeper, close_up
 
@@ -31,6 +31,7 @@ class _Examined:
     height: int
     likely: tuple[Detection, ...]
     unlikely: tuple[Detection, ...]  # not worth tracking
+    mentions: tuple[Detection, ...]
     glance: Pixels
     close_ups: dict[tuple[float, ...], bytes]  # by box
 
@@ -60,15 +61,24 @@ def search_video(
     faults: list[str] = []
     waiting: deque[_Examined] = deque()
     frames = _readable_frames(path, fps, faults)
-    examined = threaded_map(partial(_examine, spotter, bool(folder)), frames, threads or core_count())
+    examined = threaded_map(partial(_examine, spotter, min_score, bool(folder)), frames, threads or core_count())
     end = None
     with ExitStack() as stack:
         draw = stack.enter_context(annotating(path, annotated_path(folder, name))) if annotate and folder else None
-        for tracked in follow(_looks(examined, waiting)):
+        for tracked in follow(_sampled(examined, waiting)):
             frame = waiting.popleft()
             detections, candidates = split(sorted(tracked + frame.unlikely, key=lambda box: -box.score), min_score)
             time, end = round(frame.time, 4), round(frame.end, 4)
-            result = Result(name, frame.width, frame.height, detections, candidates, time, round(end - time, 4))
+            result = Result(
+                name,
+                frame.width,
+                frame.height,
+                detections,
+                candidates,
+                time,
+                round(end - time, 4),
+                mentions=frame.mentions,
+            )
             if thumbnails:
                 thumbnails.offer(time, tracked, frame.close_ups)
             if draw:
@@ -86,18 +96,18 @@ def _readable_frames(path: Path, fps: float, faults: list[str]) -> Iterator[Fram
         faults.append(error.cause)
 
 
-def _examine(spotter: Spotter, with_close_ups: bool, frame: Frame) -> _Examined:
+def _examine(spotter: Spotter, min_score: float, with_close_ups: bool, frame: Frame) -> _Examined:
     photo = frame.photo()
-    found = spotter.spot(photo)
+    found, mentions = part_mentions(spotter.spot(photo), min_score)
     likely = tuple(box for box in found if box.score >= CANDIDATE_FLOOR)
     unlikely = tuple(box for box in found if box.score < CANDIDATE_FLOOR)
     close_ups = {tuple(box.box): close_up(photo, box) for box in likely if with_close_ups}
     return _Examined(
-        frame.time, frame.end, photo.width, photo.height, likely, unlikely, glance(photo.pixels), close_ups
+        frame.time, frame.end, photo.width, photo.height, likely, unlikely, mentions, glance(photo.pixels), close_ups
     )
 
 
-def _looks(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterator[Look]:
+def _sampled(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterator[SampledFrame]:
     """The tracker's input. Each frame is also put in `waiting`, to be taken out when the tracker is done with it."""
     before = None
     for frame in examined:
@@ -105,5 +115,7 @@ def _looks(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterator
         if before is not None and (before.end, before.width, before.height) == (frame.time, frame.width, frame.height):
             shift = camera_shift(before.glance, frame.glance)
         waiting.append(frame)
-        yield Look(frame.time, frame.end, frame.likely, None if shift is None else shift * (frame.width, frame.height))
+        yield SampledFrame(
+            frame.time, frame.end, frame.likely, None if shift is None else shift * (frame.width, frame.height)
+        )
         before = frame

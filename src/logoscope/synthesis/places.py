@@ -8,9 +8,9 @@ import numpy as np
 
 from logoscope.core.arrays import Floats, Indices, Pixels
 from logoscope.media.crops import resize
-from logoscope.runtime.session import WEIGHTS, Session
+from logoscope.runtime.session import SHIPPED, Session
 
-SCENE_NETWORK = WEIGHTS / "scenes.onnx"
+SCENE_NETWORK = SHIPPED / "scenes.onnx"
 SIDE = 192
 
 _SHRINKAGE = 0.7  # With tens of photos a place, the covariance needs a strong pull towards the identity.

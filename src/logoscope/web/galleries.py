@@ -1,6 +1,5 @@
 """The server's galleries: each a name and a gallery file, as `logoscope enroll` writes it."""
 
-import hashlib
 import os
 import shutil
 import threading
@@ -21,10 +20,6 @@ GALLERY = "logos.gallery"
 _KEPT_OPEN = 8
 
 
-def reference_id(entry: Entry) -> str:
-    return hashlib.sha256(ascii((entry.brand, entry.counter)).encode() + entry.png).hexdigest()[:16]
-
-
 class OpenGallery:
     def __init__(self, path: Path) -> None:
         self.gallery = Gallery.load(path)
@@ -32,7 +27,7 @@ class OpenGallery:
 
     @cached_property
     def references(self) -> dict[str, Entry]:
-        return {reference_id(entry): entry for entry in self.gallery.entries}
+        return {entry.id: entry for entry in self.gallery.entries}
 
 
 class Galleries:

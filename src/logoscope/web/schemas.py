@@ -6,9 +6,10 @@ from typing import Annotated, Any
 from fastapi import Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
+from logoscope.core.brands import brand_name
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
-from logoscope.review.decisions import Decisions, Verdict, brand_name
+from logoscope.review.decisions import Decisions, Verdict
 from logoscope.web.guard import Limits
 
 Name = Annotated[

@@ -10,7 +10,7 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.detector import config
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.framing import Framing
-from logoscope.runtime.session import WEIGHTS
+from logoscope.runtime.session import SHIPPED
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Preset:
 
 LITE = Preset(
     config.LITE,
-    start=WEIGHTS / "finder.safetensors",
+    start=SHIPPED / "finder.safetensors",
     framing=None,
     mosaics=True,
     mirror=0.3,

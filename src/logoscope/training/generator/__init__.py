@@ -86,7 +86,7 @@ def train_generator(
 ) -> Status:
     """Train, or go on from the checkpoint in `out`. From the first checkpoint on, `LogoGenerator(out)` samples it.
 
-    `start` is the folder of a generator with the same networks, such as `WEIGHTS` for `lite`. `detector` is the
+    `start` is the folder of a generator with the same networks, such as `SHIPPED` for `lite`. `detector` is the
     trained detector whose features `config.style` uses.
     """
     _check(config, detector, out)

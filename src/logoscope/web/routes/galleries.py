@@ -1,6 +1,5 @@
 """Galleries, and searching one photo with one."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
@@ -64,7 +63,7 @@ def add_logos(
     here.galleries.path(gallery)
     added = here.galleries.enrol((upload.filename, upload.file) for upload in files)
     if brand:
-        added = Gallery(replace(entry, brand=brand) for entry in added.entries)
+        added = added.renamed(brand)
     here.galleries.change(gallery, lambda before: before.merged(added))
     return get_gallery(here, gallery)
 
@@ -102,21 +101,15 @@ def get_reference(here: Here, gallery: str, reference: str) -> Response:
 
 @router.delete("/{gallery}/references/{reference}")
 def delete_reference(here: Here, gallery: str, reference: str) -> GalleryView:
-    def edit(before: Gallery) -> Gallery:
-        unwanted = _reference(here, gallery, reference)
-        return Gallery(entry for entry in before.entries if entry is not unwanted)
-
-    here.galleries.change(gallery, edit)
+    here.galleries.change(gallery, lambda before: before.without([_reference(here, gallery, reference)]))
     return get_gallery(here, gallery)
 
 
 def _move_brand(here: Here, gallery: str, brand: str, name: str | None) -> GalleryView:
     def edit(before: Gallery) -> Gallery:
-        own = [entry for entry in before.entries if entry.brand == brand]
-        if not own:
+        if not (own := before.entries_of(brand)):
             raise NotFoundError(f"the gallery has no brand {brand}")
-        others = Gallery(entry for entry in before.entries if entry.brand != brand)
-        return others.merged(Gallery(replace(entry, brand=name) for entry in own)) if name else others
+        return before.renamed(name, brand) if name else before.without(own)
 
     here.galleries.change(gallery, edit)
     return get_gallery(here, gallery)

@@ -12,7 +12,7 @@ from logoscope.review.decisions import Decisions
 from logoscope.review.learning import improve_gallery
 from logoscope.review.pictures import cut_box, searched_picture
 from logoscope.web.errors import ConflictError, NotFoundError, named
-from logoscope.web.galleries import GALLERY, reference_id
+from logoscope.web.galleries import GALLERY
 from logoscope.web.index import Filter, ResultIndex, Show
 from logoscope.web.schemas import (
     BrandHits,
@@ -150,6 +150,6 @@ def learn(here: Here, job: str, index: Index) -> Learned:
     """Adds accepted crops to the job's gallery as references, and rejected ones as counter-examples."""
     decisions = decisions_of(index)
     before, after = here.galleries.change(here.jobs.get(job).gallery, lambda old: improve_gallery(old, decisions))
-    known = set(map(reference_id, before.entries))
-    counters = [entry.counter for entry in after.entries if reference_id(entry) not in known]
+    known = {entry.id for entry in before.entries}
+    counters = [entry.counter for entry in after.entries if entry.id not in known]
     return Learned(references=counters.count(False), counter_examples=counters.count(True))
