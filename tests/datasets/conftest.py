@@ -6,7 +6,7 @@ from PIL import Image
 
 @pytest.fixture
 def put(tmp_path):
-    """Writes a file under `tmp_path`: a picture from (width, height), JSON from a dict, or text."""
+    """Writes a file under `tmp_path`: a picture from (width, height), JSON from a dict or list, or text."""
 
     def write(name, content=(100, 80), encoding="utf-8", orientation=1):
         path = tmp_path / name
@@ -16,7 +16,7 @@ def put(tmp_path):
             exif[0x0112] = orientation
             Image.new("RGB", content, (len(name), sum(name.encode()) % 256, 0)).save(path, exif=exif)
         else:
-            path.write_bytes((json.dumps(content) if isinstance(content, dict) else content).encode(encoding))
+            path.write_bytes((json.dumps(content) if isinstance(content, dict | list) else content).encode(encoding))
         return path
 
     return write

@@ -65,7 +65,6 @@ def test_a_damaged_split_is_not_passed_over(put, coco, tmp_path):
     [
         ({"bbox": [1, 2, 3]}, "bbox is"),
         ({"bbox": [1, 2, float("nan"), 4]}, "not a number"),
-        ({"bbox": [1, 2, 0, 4]}, "no area"),
         ({"bbox": [200, 2, 5, 4]}, "outside the 100 × 80 picture"),
         ({"bbox": [0.5, 0.5, 0.2, 0.1]}, "look like fractions"),
         ({"category_id": 4}, "no category has the id 4"),
@@ -83,6 +82,8 @@ def test_a_broken_box_is_named(put, coco, change, cause):
     [
         ({"bbox": [90, -5, 30, 40]}, [[90, 0, 100, 35]], "cut there"),
         ({"bbox": [40, 60, -30, -40]}, BOX, "wrong order"),
+        ({"bbox": [1, 2, 0, 4]}, [], "sliver"),
+        ({"bbox": [100, 30, 0.4, 26]}, [], "sliver"),
         ({"size": (200, 160)}, [[5, 10, 20, 30]], "scaled"),
     ],
 )

@@ -23,13 +23,13 @@ def test_stats_needs_no_pictures_and_counts_edges_once(cli, put, coco):
 
 def test_check_lists_every_problem(cli, put, voc, tmp_path):
     for index in range(8):
-        put(f"{index}.jpg"), put(f"{index}.xml", voc(box=(5, 5, 5, 9)))
+        put(f"{index}.jpg"), put(f"{index}.xml", voc(box=(500, 5, 505, 9)))
     cut = put("cut.jpg", (800, 640))
     cut.write_bytes(cut.read_bytes()[:-2000])
     put("cut.xml", voc(size=(800, 640)))
     outcome = cli("data", "check", tmp_path)
     assert outcome.code == 1
-    assert outcome.out.count("object 1: the box has no area") == 8
+    assert outcome.out.count("object 1: the box lies outside") == 8
     assert "cut.jpg: the file is cut short" in outcome.out
 
 

@@ -17,9 +17,7 @@ app = typer.Typer(no_args_is_help=True, help="Describe, check and convert labell
 
 Data = Annotated[
     Path,
-    typer.Argument(
-        metavar="DATA", help="A COCO file, a data.yaml, or a folder in COCO, VOC, YOLO or LogoDet-3K layout."
-    ),
+    typer.Argument(metavar="DATA", help="Labels: a file, folder or zip as COCO, VOC, YOLO or a labelling tool has it."),
 ]
 SkipBroken = Annotated[
     bool, typer.Option("--skip-broken", help="Leave out, and name, each broken picture or label instead of stopping.")

@@ -49,14 +49,13 @@ def _read(labels: Path, skip_broken: bool) -> "LabelledSet":
 
 def _is_artwork(data: Path, asked: bool) -> bool:
     """Only where an option says so: photos whose labels are missing must not be taken for a logo each."""
-    from logoscope.datasets.read import has_labels
+    from logoscope.datasets.read import has_labels, no_labels
 
     if asked and has_labels(data):
         raise LogoscopeError(f"{data} holds labels; --backgrounds, --real and --synthesis are for logo files")
     if not asked and not has_labels(data):
         raise LogoscopeError(
-            f"{data} holds no labels in COCO, VOC, YOLO or LogoDet-3K layout. "
-            "If it is logo artwork, add --backgrounds DIR, or --synthesis real for drawn grounds"
+            f"{no_labels(data)}. If it is logo artwork, add --backgrounds DIR, or --synthesis real for drawn grounds"
         )
     return asked
 
@@ -82,7 +81,7 @@ def _print_outcome(outcome: "Outcome") -> None:
 
 @app.command()
 def train(
-    data: Annotated[Path, Argument(help="Labels in COCO, VOC, YOLO or LogoDet-3K layout; or logo files alone.")],
+    data: Annotated[Path, Argument(help="Labels, as a file, folder or zip; or logo files alone.")],
     out: Annotated[Path, Option(help="The folder for the model. A run that is there already goes on.")],
     minutes: Annotated[float | None, Option(help="The time to train, in all. `lite` takes 15 by default.")] = None,
     steps: Annotated[int | None, Option(help="The number of updates, in all.")] = None,

@@ -1,75 +1,45 @@
-"""Reading COCO: one file, or several with a split each."""
+"""Reading a COCO file."""
 
-import json
-import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from logoscope.datasets.draft import Draft, DraftBox, brand_name, number, settle, stated_size
+from logoscope.datasets.documents import objects_in, read_json
+from logoscope.datasets.draft import Draft, DraftBox, Drafts, brand_name, gather, number, settle, stated_size
 from logoscope.datasets.frames import Corners
 from logoscope.datasets.labelled import LabelledSet, Split
+from logoscope.datasets.locate import locator, picture_name
+from logoscope.datasets.outlines import around_points, around_turned
 from logoscope.datasets.problems import Problems
-from logoscope.datasets.tree import Tree, fold, path_parts, split_named
-
-_NAMES_TRIED = 24
-_OTHER_TASKS = ("captions_", "person_keypoints_", "panoptic_", "stuff_", "image_info_")
+from logoscope.datasets.tree import split_named
 
 
 def read_coco(path: Path) -> LabelledSet:
     """One COCO file. Raises on a broken label."""
     problems = Problems()
-    labelled = settle(*coco_drafts({path: None}, problems), problems, open_pictures=True)
+    labelled = settle(*gather(coco_drafts, {path: None}, problems), problems, open_pictures=True)
     problems.raise_errors()
     return labelled
 
 
-def _may_be_coco(path: Path) -> bool:
-    try:
-        data = json.loads(path.read_bytes(), object_pairs_hook=lambda pairs: {key for key, _ in pairs})
-    except (ValueError, RecursionError):
-        return True  # so that a damaged file is reported, not passed over
-    return isinstance(data, set) and len(data & {"images", "annotations", "categories"}) > 1
+def coco_drafts(path: Path, split: Split | None, problems: Problems) -> Drafts:
+    data = read_json(path)
+    entries, annotations, listed = (
+        objects_in(data.get(key) if isinstance(data, dict) else None, key)
+        for key in ("images", "annotations", "categories")
+    )
+    categories = _categories(listed)
+    images = _images(path, entries, split, problems)
+    _add_boxes(path, annotations, categories, images, problems)
+    headings = _headings(listed) - {_id(entry.get("category_id")) for entry in annotations}
+    return [name for key, name in categories.items() if key not in headings], list(images.values())
 
 
-def coco_files(tree: Tree) -> dict[Path, Split | None]:
-    """The COCO files in a folder, with the split that each one's name or folder gives it."""
-    return {
-        path: split_named([*tree.folders_to(path), *re.split(r"[-_. ]", path.stem)])
-        for path in tree.files(".json")
-        if not path.name.startswith(_OTHER_TASKS) and _may_be_coco(path)
+def _headings(categories: list[dict[str, Any]]) -> set[str]:
+    """The ids of the categories that others are filed under. Roboflow adds one, named after the project."""
+    parents = {
+        str(entry.get("supercategory")) for entry in categories if entry.get("supercategory") != entry.get("name")
     }
-
-
-def coco_drafts(files: dict[Path, Split | None], problems: Problems) -> tuple[list[str], list[Draft]]:
-    brands: list[str] = []
-    drafts: list[Draft] = []
-    for path, split in files.items():
-        try:
-            data = _load(path)
-            categories = _categories(data["categories"])
-        except ValueError as error:
-            problems.error(path, str(error))
-            continue
-        images = _images(path, data["images"], split, problems)
-        _add_boxes(path, data["annotations"], categories, images, problems)
-        brands += categories.values()
-        drafts += images.values()
-    return brands, drafts
-
-
-def _load(path: Path) -> dict[str, list[dict[str, Any]]]:
-    try:
-        data = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON ({error})") from error
-    for key in ("images", "annotations", "categories"):
-        entries = data.get(key) if isinstance(data, dict) else None
-        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-            raise ValueError(f'it is not a COCO file: it has no "{key}" list of objects')
-    return data
+    return {_id(entry.get("id")) for entry in categories if str(entry.get("name")) in parents}
 
 
 def _id(value: object) -> str:
@@ -90,47 +60,15 @@ def _categories(entries: list[dict[str, Any]]) -> dict[str, str]:
     return names
 
 
-def _picture_folders(path: Path) -> Iterator[Path]:
-    """Where COCO itself, Roboflow, CVAT, FiftyOne and Label Studio put the pictures."""
-    subset = path.stem.removeprefix("instances_")
-    yield path.parent
-    for base in (path.parent, Path(os.path.normpath(path.parent / ".."))):
-        yield from (base / subset, base / "images" / subset, base / "images", base / "data", base / "JPEGImages", base)
-
-
-def _locator(path: Path, names: Sequence[str]) -> Callable[[str], Path]:
-    """One folder, and one number of leading parts to drop, serve a whole file: whichever finds the most pictures.
-
-    Choosing for each picture would let a missing `a/1.jpg` turn into some other `1.jpg`.
-    """
-    listing = cache(lambda folder: {fold(entry.name): entry for entry in folder.glob("*")})
-
-    def locate(folder: Path, dropped: int, name: str) -> Path:
-        parts = path_parts(name)
-        picture = folder.joinpath(*parts[min(dropped, len(parts) - 1) :])
-        return picture if os.path.isfile(picture) else listing(picture.parent).get(fold(picture.name), picture)  # noqa: PTH113
-
-    tried = names[:: len(names) // _NAMES_TRIED + 1]
-    depth = max((len(path_parts(name)) for name in tried), default=1)
-    ways = [(folder, dropped) for dropped in range(depth) for folder in _picture_folders(path)]
-    best, most = ways[0], 0
-    for way in ways:
-        found = len({picture for name in tried if os.path.isfile(picture := locate(*way, name))})  # noqa: PTH113
-        if found > most:
-            best, most = way, found
-        if most == len(tried):
-            break
-    return lambda name: locate(*best, name)
-
-
 def _images(path: Path, entries: list[dict[str, Any]], split: Split | None, problems: Problems) -> dict[str, Draft]:
     named = []
     for entry in entries:
-        if isinstance(name := entry.get("file_name"), str) and path_parts(name) and "\0" not in name:
+        try:
+            picture_name(entry.get("file_name"))
             named.append(entry)
-        else:
-            problems.error(f"{path}, image {_id(entry.get('id'))}", "it has no usable file_name")
-    locate = _locator(path, [entry["file_name"] for entry in named])
+        except ValueError as error:
+            problems.error(f"{path}, image {_id(entry.get('id'))}", str(error))
+    locate = locator(path, [entry["file_name"] for entry in named])
     drafts: dict[str, Draft] = {}
     for entry in named:
         key = _id(entry.get("id"))
@@ -147,11 +85,13 @@ def _corners(entry: dict[str, Any]) -> Corners:
     if not box and outline and isinstance(outline, list) and all(isinstance(part, list) for part in outline):
         values = [number(value, "a point of the segmentation") for part in outline for value in part]
         if len(values) >= 6:
-            return min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
+            return around_points(values)
     if not isinstance(box, list) or len(box) != 4:
         raise ValueError(f"bbox is {box!r:.60}, not [x, y, width, height]")
     left, top, width, height = (number(value, "a part of bbox") for value in box)
-    return left, top, left + width, top + height
+    extras = entry.get("attributes")  # CVAT writes a turned box as it was before the turn.
+    angle = number(extras.get("rotation", 0), "rotation") if isinstance(extras, dict) else 0
+    return around_turned((left, top, left + width, top + height), angle)
 
 
 def _add_boxes(
@@ -163,10 +103,8 @@ def _add_boxes(
         if (draft := images.get(image)) is None:
             problems.error(f"{path}, {place}", f"no image has the id {image}")
             continue
-        try:
+        with draft.reading(problems, place):
             if category not in categories:
                 raise ValueError(f"no category has the id {category}")
             crowd = entry.get("iscrowd") in (1, "1", "true")
             draft.boxes.append(DraftBox(place, categories[category], _corners(entry), crowd))
-        except ValueError as error:
-            draft.reject(problems, place, str(error))

@@ -2,10 +2,11 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from logoscope.datasets.labelled import LabelledSet, Sample, Split
 from logoscope.datasets.problems import Problems
 
 _SLACK = 1.0  # pixels by which rounding may push a box over the edge
+_SLIVER = 0.5  # pixels; a thinner box is a stray click, or what a crop left of one
 
 
 class DraftBox(NamedTuple):
@@ -42,6 +44,36 @@ class Draft:
         """One bad box spoils the picture: without it, a logo would count as background."""
         problems.error(f"{self.source}, {place}", cause)
         self.broken = True
+
+    @contextmanager
+    def reading(self, problems: Problems, place: str) -> Iterator[None]:
+        """A ValueError in the block rejects the picture."""
+        try:
+            yield
+        except ValueError as error:
+            self.reject(problems, place, str(error))
+
+    def pass_over(self, problems: Problems, place: str) -> None:
+        problems.note(f"{self.source}, {place}", "points and lines enclose no logo, and were passed over")
+
+
+Drafts: TypeAlias = tuple[list[str], list[Draft]]  # with the brands that the files declare, in their order
+FileReader: TypeAlias = Callable[[Path, Split | None, Problems], Drafts]
+
+
+def gather(read: FileReader, files: Mapping[Path, Split | None], problems: Problems) -> Drafts:
+    """The drafts of several files, joined by brand name. A reader's ValueError is about its whole file."""
+    brands: list[str] = []
+    drafts: list[Draft] = []
+    for path, split in files.items():
+        try:
+            own_brands, own_drafts = read(path, split, problems)
+        except ValueError as error:
+            problems.error(path, str(error))
+            continue
+        brands += own_brands
+        drafts += own_drafts
+    return brands, drafts
 
 
 def number(value: object, name: str) -> float:
@@ -74,42 +106,47 @@ def brand_name(written: object) -> str:
     return name
 
 
-def _checked(draft: Draft, box: DraftBox, frame: Frame, problems: Problems) -> Corners:
-    """The box in the picture's pixels, corners in order and inside it."""
+def _checked(draft: Draft, box: DraftBox, frame: Frame, problems: Problems) -> Corners | None:
+    """The box in the picture's pixels, corners in order and inside it. None for a sliver."""
     source = f"{draft.source}, {box.place}"
     if box.corners[0] > box.corners[2] or box.corners[1] > box.corners[3]:
         problems.note(source, "the box's corners were in the wrong order")
     left, top, right, bottom = frame.place(box.corners)
-    if left == right or top == bottom:
-        raise ValueError("the box has no area")
-    if not draft.relative and max(box.corners) <= 2 and right - left < 1 and bottom - top < 1:
+    if not draft.relative and max(box.corners) <= 2 and 0 < right - left < 1 and 0 < bottom - top < 1:
         raise ValueError("the numbers look like fractions of the picture's sides, not pixels")
     inside = max(left, 0), max(top, 0), min(right, frame.width), min(bottom, frame.height)
-    if inside[0] >= inside[2] or inside[1] >= inside[3]:
+    thickness = min(inside[2] - inside[0], inside[3] - inside[1])
+    if thickness < -_SLACK:
         hint = "; YOLO's numbers are fractions of its sides, 0 to 1" if draft.relative else ""
         raise ValueError(f"the box lies outside the {frame.width} × {frame.height} picture{hint}")
+    if thickness < _SLIVER:
+        problems.note(source, "the box is a sliver, with no area in the picture, and was left out")
+        return None
     if min(left, top, frame.width - right, frame.height - bottom) < -_SLACK:
         problems.note(source, "the box ran over the picture's edge and was cut there")
     return inside
 
 
 def _sample(draft: Draft, frame: Frame, brands: dict[str, int], problems: Problems) -> Sample | None:
-    boxes = []
+    boxes, kept = [], []
     for box in draft.boxes:
         try:
-            boxes.append(_checked(draft, box, frame, problems))
+            if corners := _checked(draft, box, frame, problems):
+                boxes.append(corners)
+                kept.append(box)
         except ValueError as error:
             draft.reject(problems, box.place, str(error))
     if draft.broken:
         return None
-    labels = np.array([brands[box.brand] for box in draft.boxes], np.intp)
-    crowd = np.array([box.crowd for box in draft.boxes], bool)
+    labels = np.array([brands[box.brand] for box in kept], np.intp)
+    crowd = np.array([box.crowd for box in kept], bool)
     return Sample(draft.picture, frame.width, frame.height, as_boxes(boxes), labels, crowd, draft.split)
 
 
-def settle(brands: Iterable[str], drafts: Iterable[Draft], problems: Problems, open_pictures: bool) -> LabelledSet:
+def settle(brands: Iterable[str], drafts: list[Draft], problems: Problems, open_pictures: bool) -> LabelledSet:
     """The sound drafts as samples; what is wrong with the others goes into `problems`."""
-    index = {brand: label for label, brand in enumerate(dict.fromkeys(brands))}
+    used = sorted({box.brand for draft in drafts for box in draft.boxes})
+    index = {brand: label for label, brand in enumerate(dict.fromkeys([*brands, *used]))}
     samples = []
     first_of: dict[Path, Draft] = {}
     for draft in drafts:

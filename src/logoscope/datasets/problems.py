@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from logoscope.core.errors import LogoscopeError
+from logoscope.datasets.zipped import as_named
 
 _ERRORS_SHOWN = 5
 
@@ -25,10 +26,10 @@ class Problems:
     notes: list[Problem] = field(default_factory=list)
 
     def error(self, source: object, cause: str) -> None:
-        self.errors.append(Problem(str(source), cause))
+        self.errors.append(Problem(as_named(source), as_named(cause)))
 
     def note(self, source: object, cause: str) -> None:
-        self.notes.append(Problem(str(source), cause))
+        self.notes.append(Problem(as_named(source), as_named(cause)))
 
     def raise_errors(self, rest: str = "`logoscope data check` lists them all") -> None:
         """Raises with the first few errors. `rest` says what to do about the others."""

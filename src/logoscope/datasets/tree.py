@@ -11,7 +11,7 @@ from logoscope.datasets.labelled import Split
 from logoscope.media.discovery import PHOTO_SUFFIXES
 from logoscope.media.strays import is_stray
 
-_SPLIT_NAME = re.compile(r"(train|val|test)(?:ing|val|id|idation)?\d*")
+_SPLIT_NAME = re.compile(r"(?:obj_)?(train|val|test)(?:ing|val|id|idation)?\d*(?:_data)?")
 
 
 def fold(name: str) -> str:
@@ -31,7 +31,7 @@ def path_parts(written: str) -> list[str]:
 
 
 def split_named(names: Iterable[str]) -> Split | None:
-    """The split that the last of these folder names or words to name one names: `valid`, `train2017`."""
+    """The split of the last of these folder names or words to name one: `valid`, `train2017`, `obj_Test_data`."""
     splits: dict[str, Split] = {"train": "train", "val": "val", "test": "test"}
     matches = [match[1] for name in names if (match := _SPLIT_NAME.fullmatch(name.lower()))]
     return splits[matches[-1]] if matches else None

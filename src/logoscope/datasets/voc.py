@@ -1,40 +1,24 @@
 """Reading Pascal VOC, and LogoDet-3K, which keeps the same XML beside each picture in `<group>/<brand>/`."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from logoscope.datasets.draft import Draft, DraftBox, brand_name, number, stated_size
+from logoscope.datasets.documents import mentions, read_text, read_xml
+from logoscope.datasets.draft import Draft, DraftBox, Drafts, brand_name, number, stated_size
+from logoscope.datasets.frames import Corners
 from logoscope.datasets.labelled import Split
+from logoscope.datasets.outlines import around_turned, centred
 from logoscope.datasets.problems import Problems
 from logoscope.datasets.tree import Tree, fold, path_parts, split_named
 from logoscope.media.discovery import PHOTO_SUFFIXES
 
 _ROLE_FOLDERS = frozenset(("annotations", "annotation", "labels", "xml", "xmls", "jpegimages", "images", "imgs"))
-_IMAGE_SETS = re.compile(r"(trainval|train|val|valid|test)(?:_all)?")
-
-
-def _parse(path: Path) -> ElementTree.Element:
-    # ElementTree reads no external entity, and expat limits the growth of internal ones.
-    try:
-        return ElementTree.fromstring(path.read_bytes().lstrip())
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise ValueError(f"it is not valid XML ({error})") from error
-    except OSError as error:
-        raise ValueError(error.strerror) from error
-
-
-def _may_be_voc(path: Path) -> bool:
-    try:
-        return _parse(path).tag == "annotation"
-    except ValueError:
-        return True  # so that a damaged file is reported, not passed over
-
-
-def is_voc(tree: Tree) -> bool:
-    return any(map(_may_be_voc, tree.files(".xml")))
+_IMAGE_SETS = re.compile(r"(trainval|train|val|valid|validation|test)(?:_all)?")
+VOC_MARK = r"<annotation[\s>/]"
 
 
 class _Pictures:
@@ -81,7 +65,7 @@ def _image_sets(tree: Tree) -> dict[tuple[Path, str], Split | None]:
     splits = {}
     # Later lists win, so that `trainval` yields to `val`, and no test picture is trained on.
     for split, base, path in sorted(lists, key=lambda entry: ("train", "val", "test").index(str(entry[0]))):
-        for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+        for line in read_text(path, "replace").splitlines():
             name = Path(*path_parts(line))
             splits[base, fold(name.name)] = split
             if name.suffix.lower() in PHOTO_SUFFIXES:
@@ -89,13 +73,22 @@ def _image_sets(tree: Tree) -> dict[tuple[Path, str], Split | None]:
     return splits
 
 
+def _corners(element: ElementTree.Element) -> Corners:
+    if (box := element.find("bndbox")) is not None:
+        left, top, right, bottom = (number(box.findtext(tag), f"<{tag}>") for tag in ("xmin", "ymin", "xmax", "ymax"))
+        angle = element.findtext("attributes/attribute[name='rotation']/value", "0")  # CVAT's
+        return around_turned((left, top, right, bottom), number(angle, "rotation"))
+    if (box := element.find("robndbox")) is not None:  # roLabelImg's
+        x, y, width, height, radians = (
+            number(box.findtext(tag), f"<{tag}>") for tag in ("cx", "cy", "w", "h", "angle")
+        )
+        return around_turned(centred(x, y, width, height), math.degrees(radians))
+    raise ValueError("it has no <bndbox>")
+
+
 def _box(element: ElementTree.Element, place: str) -> DraftBox:
-    box = element.find("bndbox")
-    if box is None:
-        raise ValueError("it has no <bndbox>")
-    left, top, right, bottom = (number(box.findtext(tag), f"<{tag}>") for tag in ("xmin", "ymin", "xmax", "ymax"))
     difficult = element.findtext("difficult", "").strip().lower() in ("1", "true")
-    return DraftBox(place, brand_name(element.findtext("name")), (left, top, right, bottom), difficult)
+    return DraftBox(place, brand_name(element.findtext("name")), _corners(element), difficult)
 
 
 def _draft(path: Path, root: ElementTree.Element, pictures: _Pictures, problems: Problems) -> Draft:
@@ -110,19 +103,20 @@ def _draft(path: Path, root: ElementTree.Element, pictures: _Pictures, problems:
     return draft
 
 
-def voc_drafts(tree: Tree, problems: Problems) -> tuple[list[str], list[Draft]]:
+def voc_drafts(tree: Tree, problems: Problems) -> Drafts:
     pictures, listed = _Pictures(tree), _image_sets(tree)
     bases = {base for base, _ in listed}
     drafts = []
     for path in tree.files(".xml"):
         try:
-            root = _parse(path)
-            if root.tag != "annotation":
-                problems.note(path, "it is not a VOC file, and was passed over")
-                continue
+            if (root := read_xml(path)).tag != "annotation":
+                raise ValueError("it is not a VOC file")
             draft = _draft(path, root, pictures, problems)
         except ValueError as error:
-            problems.error(path, str(error))
+            if mentions(path, VOC_MARK):
+                problems.error(path, str(error))
+            else:
+                problems.note(path, "it is not a VOC file, and was passed over")
             continue
         splits = (listed.get((base, fold(path.stem))) for base in bases if path.is_relative_to(base))
         draft.split = next(filter(None, splits), None) or split_named(tree.folders_to(path))
@@ -131,4 +125,4 @@ def voc_drafts(tree: Tree, problems: Problems) -> tuple[list[str], list[Draft]]:
     for picture in tree.pictures:
         if picture not in used and not picture.parent.name.startswith("Segmentation"):
             problems.note(picture, "it has no readable XML file, so it is not part of the set")
-    return sorted({box.brand for draft in drafts for box in draft.boxes}), drafts
+    return [], drafts

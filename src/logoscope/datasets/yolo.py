@@ -1,21 +1,33 @@
 """Reading YOLO: a `data.yaml`, or pictures and text files with a `classes.txt`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from logoscope.core.errors import UnreadableFileError
-from logoscope.datasets.draft import Draft, DraftBox, brand_name, number
+from logoscope.datasets.class_lists import (
+    QUOTED_PATH,
+    YAML_SUFFIXES,
+    NearestLists,
+    is_class_list,
+    is_config,
+    read_class_list,
+    read_config,
+    refuse_other_orders,
+)
+from logoscope.datasets.documents import read_text
+from logoscope.datasets.draft import Draft, DraftBox, Drafts, number
 from logoscope.datasets.frames import Corners
 from logoscope.datasets.labelled import SPLITS, Split
+from logoscope.datasets.outlines import around_points, centred
 from logoscope.datasets.problems import Problems
 from logoscope.datasets.tree import Tree, fold, path_parts, split_named
 
-_NAME_FILES = ("classes.txt", "labels.txt")
 _NOTHING = ("", "null", "~", "None")
+_Pictures = dict[Path, Split | None]
 
 
 def label_path(picture: Path) -> Path:
@@ -28,47 +40,26 @@ def label_path(picture: Path) -> Path:
     return Path(*parts)
 
 
-def _lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise UnreadableFileError(path, "it is not UTF-8 text") from error
-
-
-def _config(path: Path) -> dict[str, Any]:
-    try:
-        # This loader builds only text, lists and maps, so a brand named `on` or `007` keeps its name.
-        config = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise UnreadableFileError(path, f"it is not valid YAML ({' '.join(str(error).split())})") from error
-    return config if isinstance(config, dict) else {}
+def _split_keys(config: dict[str, Any]) -> list[tuple[Split, str]]:
+    """`train` first. CVAT names them after its subsets, such as `Validation`."""
+    return [(split, key) for split in SPLITS for key in config if split_named([key]) == split and key != "trainval"]
 
 
 def yolo_configs(tree: Tree) -> list[Path]:
     """The YAML files that describe a data set, or `data.yaml` alone where it is one of them."""
-    paths = tree.files(".yaml", ".yml")
-    return [path for path in paths if path == tree.root / "data.yaml"] or [p for p in paths if "names" in _config(p)]
+    paths = list(filter(is_config, tree.files(*YAML_SUFFIXES)))
+    if (usual := tree.root / "data.yaml") in paths:
+        return [usual]
+    configs = {path: read_config(path) for path in paths}
+    # A network's own YAML has `nc` too, and an exported model's has `names`.
+    listing = [path for path, config in configs.items() if _split_keys(config)]
+    return listing or [path for path, config in configs.items() if "names" in config and "imgsz" not in config]
 
 
-def _name_file(tree: Tree) -> Path | None:
-    named = [path for path in tree.files(".txt") if path.name.lower() in _NAME_FILES]
-    return next(iter(tree.files(".names", ".labels") + named), None)
-
-
-def is_yolo(tree: Tree) -> bool:
-    """Whether some picture has a text file that starts like a label."""
+def yolo_labels(tree: Tree) -> list[Path]:
+    """The text files that have a picture's name and start like a label."""
     stems = {fold(picture.stem) for picture in tree.pictures}
-    return any(fold(path.stem) in stems and _holds_boxes(path) for path in tree.files(".txt"))
-
-
-def _names(source: Path, written: object) -> dict[int, str]:
-    if not isinstance(written, list | dict):
-        raise UnreadableFileError(source, "it is not a YOLO data.yaml: it has no list of `names`")
-    try:
-        pairs = written.items() if isinstance(written, dict) else enumerate(written)
-        return dict(sorted((int(number(label, "a class")), brand_name(name)) for label, name in pairs))
-    except ValueError as error:
-        raise UnreadableFileError(source, str(error)) from error
+    return [path for path in tree.files(".txt") if fold(path.stem) in stems and _holds_boxes(path)]
 
 
 def _found(base: Path, written: str) -> Path | None:
@@ -79,7 +70,11 @@ def _found(base: Path, written: str) -> Path | None:
 
 
 def _listed(entry: Path, base: Path, problems: Problems) -> Iterator[Path]:
-    for position, line in enumerate(_lines(entry), 1):
+    try:
+        lines = read_text(entry).splitlines()
+    except ValueError as error:
+        raise UnreadableFileError(entry, str(error)) from error
+    for position, line in enumerate(lines, 1):
         if line.strip():
             if picture := _found(entry.parent, line) or _found(base, line):
                 yield picture
@@ -90,14 +85,15 @@ def _listed(entry: Path, base: Path, problems: Problems) -> Iterator[Path]:
 def _entries(path: Path, config: dict[str, Any], problems: Problems) -> Iterator[tuple[Split, Path]]:
     """The folders and lists of pictures that a data.yaml names."""
     root = config.get("path") or "."
-    for split in SPLITS:
-        written = config.get(split, config.get("valid", "") if split == "val" else "")
-        for entry in written if isinstance(written, list) else [written]:
+    for split, key in _split_keys(config):
+        for entry in config[key] if isinstance(config[key], list) else [config[key]]:
             if not isinstance(entry, str) or not isinstance(root, str):
-                raise UnreadableFileError(path, f"`path` and `{split}` must name folders or files")
+                raise UnreadableFileError(path, f"`path` and `{key}` must name folders or files")
             if entry in _NOTHING:
                 continue
             whole = entry if entry.startswith("/") else f"{root}/{entry}"
+            if any(letter < " " for letter in entry.rstrip("\n")):
+                raise UnreadableFileError(path, f"`{key}` reads as {entry!r}; {QUOTED_PATH}")
             if found := _found(path.parent, whole) or _found(path.parent, entry):
                 yield split, found
             else:  # Roboflow names all three splits, whether or not it exports them.
@@ -105,12 +101,12 @@ def _entries(path: Path, config: dict[str, Any], problems: Problems) -> Iterator
                 report(path, f"its {split} pictures, {entry}, are missing")
 
 
-def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft]]:
-    config = _config(path)
-    names = _names(path, config.get("names"))
-    if not any(key in config for key in SPLITS):
-        return list(names.values()), _tree_drafts(Tree(path.parent), names, problems)
-    pictures: dict[Path, Split | None] = {}
+def _config_files(path: Path, config: dict[str, Any], problems: Problems) -> tuple[_Pictures, list[Path]]:
+    """The pictures that a data.yaml stands for, and the text files that may label them."""
+    if not _split_keys(config):
+        tree = Tree(path.parent)
+        return _tree_pictures(tree), tree.files(".txt")
+    pictures: _Pictures = {}
     texts: list[Path] = []
     entries = list(_entries(path, config, problems))
     for split, entry in entries:
@@ -127,83 +123,126 @@ def config_drafts(path: Path, problems: Problems) -> tuple[list[str], list[Draft
                 problems.note(picture, f"it is in both train and {split}, and counts as train")
             else:
                 pictures[picture] = split
-    if set(pictures.values()) == {"train"}:
-        pictures = dict.fromkeys(pictures)
-    return list(names.values()), _drafts(pictures, texts, names, problems)
+    return dict.fromkeys(pictures) if set(pictures.values()) == {"train"} else pictures, texts
 
 
-def folder_drafts(tree: Tree, problems: Problems) -> tuple[list[str], list[Draft]]:
-    if path := _name_file(tree):
-        names = _names(path, "\n".join(_lines(path)).rstrip().splitlines())
-        return list(names.values()), _tree_drafts(tree, names, problems)
+def _tree_pictures(tree: Tree) -> _Pictures:
+    return {picture: split_named(tree.folders_to(picture)) for picture in tree.pictures}
+
+
+def config_drafts(path: Path, problems: Problems) -> Drafts:
+    config, classes = read_config(path), read_class_list(path)
+    pictures, texts = _config_files(path, config, problems)
+    labels = _labels(pictures, texts, problems)
+    refuse_other_orders(classes, {label.parent for label in labels.values() if label})
+    lines = _Lines(lambda _: classes.names, pose="kpt_shape" in config)
+    return list(classes.names.values()), lines.drafts(pictures, labels, problems)
+
+
+def folder_drafts(tree: Tree, problems: Problems, labelled_otherwise: Container[str] = ()) -> Drafts:
+    """`labelled_otherwise` holds the folded stems of label files in other layouts, whose pictures are no background."""
+    pictures = _tree_pictures(tree)
+    labels = _labels(pictures, tree.files(".txt"), problems)
+    labels = {
+        picture: label for picture, label in labels.items() if label or fold(picture.stem) not in labelled_otherwise
+    }
+    if paths := list(filter(is_class_list, tree.files(".names", ".labels", ".txt"))):
+        lists = NearestLists(tree.root, paths)
+        return lists.brands, _Lines(lists.names_in).drafts(pictures, labels, problems)
     problems.note(tree.root, "it has no data.yaml or classes.txt, so the brands are named by their numbers")
-    drafts = _tree_drafts(tree, None, problems)
+    drafts = _Lines(lambda _: None).drafts(pictures, labels, problems)
     return sorted({box.brand for draft in drafts for box in draft.boxes}, key=int), drafts
 
 
-def _tree_drafts(tree: Tree, names: dict[int, str] | None, problems: Problems) -> list[Draft]:
-    pictures = {picture: split_named(tree.folders_to(picture)) for picture in tree.pictures}
-    return _drafts(pictures, tree.files(".txt"), names, problems)
-
-
-def _drafts(
-    pictures: dict[Path, Split | None], texts: Iterable[Path], names: dict[int, str] | None, problems: Problems
-) -> list[Draft]:
+def _labels(pictures: _Pictures, texts: Iterable[Path], problems: Problems) -> dict[Path, Path | None]:
+    """Each picture's label file: where YOLO's tools look, or else the only spare one of its name and split."""
     known = {fold(str(path)): path for path in texts}
-    drafts = []
+    labels: dict[Path, Path | None] = {}
     owners: dict[Path, Path] = {}
-    for picture, split in pictures.items():
+    for picture in pictures:
         places = label_path(picture), picture.with_suffix(".txt")
-        labels = (path if path.is_file() else known.get(fold(str(path))) for path in places)
-        label = next(filter(None, labels), None)
-        draft = Draft(str(label or picture), picture, split=split, relative=True)
-        if label is None:
-            problems.note(picture, "it has no label file, so it counts as a picture without logos")
-        elif owners.setdefault(label, picture) != picture:
+        label = next(filter(None, (path if path.is_file() else known.get(fold(str(path))) for path in places)), None)
+        if label and owners.setdefault(label, picture) != picture:
             problems.error(label, f"it may label {owners[label]} or {picture}")
-            continue
         else:
-            _add_boxes(draft, label, names, problems)
-        drafts.append(draft)
-    for path in known.values():
-        if path not in owners and path.name.lower() not in _NAME_FILES and _holds_boxes(path):
+            labels[picture] = label
+    spare = [path for path in known.values() if path not in owners and not is_class_list(path) and _holds_boxes(path)]
+    bare, spare_named = _by_name(picture for picture, label in labels.items() if not label), _by_name(spare)
+    for name in spare_named.keys() & bare.keys():
+        if len(spare_named[name]) == len(bare[name]) == 1:
+            labels[bare.pop(name)[0]] = spare_named.pop(name)[0]
+    for path in (path for paths in spare_named.values() for path in paths):
+        if bare:  # One of those may be its picture, renamed, and would count as background.
             problems.error(path, "its picture is missing")
-    return drafts
+        else:
+            problems.note(path, "its picture is missing, so it was passed over")
+    return labels
+
+
+def _by_name(paths: Iterable[Path]) -> dict[tuple[Split | None, str], list[Path]]:
+    named = defaultdict(list)
+    for path in paths:
+        named[split_named(path.parts[:-1]), fold(path.stem)].append(path)
+    return named
 
 
 def _holds_boxes(path: Path) -> bool:
     """Whether a text file starts like a label, unlike a README or a list of names."""
-    words = _label_text(path).split()[:5]
+    try:
+        words = read_text(path, "replace").split(maxsplit=5)[:5]
+    except ValueError:
+        return True  # so that a file that can't be opened is reported
     return len(words) == 5 and all(word.lstrip("-.")[:1].isdigit() for word in words)
 
 
-def _label_text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+def _has_keypoints(values: list[float]) -> bool:
+    """Whether each third number after the box is a visibility, in a line that can't be a polygon."""
+    flags = set(values[6::3])
+    return len(values) % 3 == 1 and bool(flags) and flags <= {0, 1, 2} and (2 in flags or len(values) % 2 == 1)
 
 
-def _corners(values: list[float]) -> Corners:
-    if len(values) in (4, 5):  # the fifth is a detector's confidence
-        x, y, width, height = values[:4]
-        if max(x, y, width, height) > 2:
-            raise ValueError("the numbers look like pixels; YOLO's are fractions of the picture's sides, 0 to 1")
-        return x - width / 2, y - height / 2, x + width / 2, y + height / 2
-    if len(values) < 6 or len(values) % 2:
+def _corners(values: list[float], pose: bool) -> Corners:
+    if (pose or _has_keypoints(values)) and len(values) > 4:
+        values = values[:4]
+    elif len(values) in (5, 9):  # A detector's confidence follows its box or turned box.
+        values = values[:-1]
+    if len(values) < 4 or len(values) % 2:
         raise ValueError(f"{len(values)} numbers follow the class; a box has 4, and a polygon 3 or more pairs")
-    return min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
+    if max(values) > 2:
+        raise ValueError("the numbers look like pixels; YOLO's are fractions of the picture's sides, 0 to 1")
+    return centred(*values) if len(values) == 4 else around_points(values)
 
 
-def _box(words: list[str], names: dict[int, str] | None, place: str) -> DraftBox:
-    label = number(words[0], "the class")
-    if not label.is_integer() or label < 0 or (names is not None and label not in names):
-        raise ValueError(f"class {words[0]} has no name")
-    brand = str(int(label)) if names is None else names[int(label)]
-    return DraftBox(place, brand, _corners([number(word, "a coordinate") for word in words[1:]]))
+@dataclass(frozen=True)
+class _Lines:
+    """How to read the lines of label files."""
 
+    names_in: Callable[[Path], dict[int, str] | None]  # for a folder; None names the brands by their numbers
+    pose: bool = False  # keypoints follow each box
 
-def _add_boxes(draft: Draft, label: Path, names: dict[int, str] | None, problems: Problems) -> None:
-    for position, line in enumerate(_label_text(label).splitlines(), 1):
-        try:
-            if words := line.partition("#")[0].split():
-                draft.boxes.append(_box(words, names, f"line {position}"))
-        except ValueError as error:
-            draft.reject(problems, f"line {position}", str(error))
+    def _box(self, words: list[str], names: dict[int, str] | None, place: str) -> DraftBox:
+        label = number(words[0], "the class")
+        if not label.is_integer() or label < 0 or (names is not None and label not in names):
+            raise ValueError(f"class {words[0]} has no name")
+        brand = str(int(label)) if names is None else names[int(label)]
+        return DraftBox(place, brand, _corners([number(word, "a coordinate") for word in words[1:]], self.pose))
+
+    def _add_boxes(self, draft: Draft, label: Path, problems: Problems) -> None:
+        for position, line in enumerate(read_text(label, "replace").splitlines(), 1):
+            try:
+                if words := line.partition("#")[0].split():
+                    draft.boxes.append(self._box(words, self.names_in(label.parent), f"line {position}"))
+            except ValueError as error:
+                draft.reject(problems, f"line {position}", str(error))
+
+    def drafts(self, pictures: _Pictures, labels: dict[Path, Path | None], problems: Problems) -> list[Draft]:
+        drafts = []
+        for picture, label in labels.items():
+            draft = Draft(str(label or picture), picture, split=pictures[picture], relative=True)
+            if label is None:
+                problems.note(picture, "it has no label file, so it counts as a picture without logos")
+            else:
+                with draft.reading(problems, "line 1"):
+                    self._add_boxes(draft, label, problems)
+            drafts.append(draft)
+        return drafts

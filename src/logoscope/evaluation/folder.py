@@ -7,6 +7,7 @@ from pathlib import Path
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import write_text
 from logoscope.core.tables import write_csv
+from logoscope.datasets.zipped import as_named
 from logoscope.evaluation.outcome import Evaluation
 from logoscope.metrics.detection_errors import NOTHING
 
@@ -30,7 +31,7 @@ def _error_rows(evaluation: Evaluation) -> Iterator[list[object]]:
     for mistake in evaluation.scores.at_threshold.mistakes:
         found, path = mistake.found, evaluation.labelled.samples[mistake.sample].path
         said = (found.brand, found.score) if found else ("", "")
-        yield [str(path), mistake.kind, mistake.brand or "", *said, *(round(edge, 1) for edge in mistake.box)]
+        yield [as_named(path), mistake.kind, mistake.brand or "", *said, *(round(edge, 1) for edge in mistake.box)]
 
 
 def write_evaluation(evaluation: Evaluation, out: Path) -> None:
