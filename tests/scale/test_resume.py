@@ -6,12 +6,12 @@ import pytest
 
 from logoscope import LogoscopeError, Search, find
 from logoscope.core.urls import Url
-from logoscope.search import store
+from logoscope.search.folder import store
 
 KILLED_SEARCH = """
 import os, signal, sys
 from logoscope import Detection, Search
-from logoscope.search import store
+from logoscope.search.folder import store
 
 class Bright:
     brands, model_version, decode_side, fingerprint = ("acme",), "test", 64, "bright"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logoscope.core.detections import Detection
-from logoscope.search.tracking import CONTEXT_SECONDS, SampledFrame, follow
+from logoscope.search.video.tracking import CONTEXT_SECONDS, SampledFrame, follow
 
 
 def logo(score=0.9, x=100, brand="acme", width=80):

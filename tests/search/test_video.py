@@ -12,7 +12,7 @@ from logoscope.media.video import read_frames
 from logoscope.media.video.writing import writing_video
 from logoscope.search.job import find
 from logoscope.search.video import annotated_path, search_video
-from logoscope.search.video_shots import camera_shift, glance
+from logoscope.search.video.shots import camera_shift, glance
 
 STEADY = [index / 20 for index in range(201)]
 UNSTEADY = [0, *np.cumsum(np.random.default_rng(0).choice([0.02, 0.05, 0.2], 130)).tolist()]

@@ -23,7 +23,7 @@ def read_versioned(model: type[Model], path: Path, writer: str = "Logoscope") ->
         raise UnreadableFileError(path, f"it is damaged, or was not written by {writer}") from error
 
 
-class Stored(BaseModel):
+class VersionedFile(BaseModel):
     """A subclass raises the default of `version` when its format changes."""
 
     version: int = 1

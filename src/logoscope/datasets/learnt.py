@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from logoscope.core.stored import Stored, read_versioned
+from logoscope.core.stored import VersionedFile, read_versioned
 from logoscope.datasets.labelled import LabelledSet, Sample
 
 LEARNT = "training-photos.json"
 
 
-class _Record(Stored):
+class _Record(VersionedFile):
     sha256: list[str]
 
 

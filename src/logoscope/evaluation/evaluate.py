@@ -19,7 +19,7 @@ from logoscope.evaluation.brands import listed, share_brands
 from logoscope.evaluation.folder import refuse_earlier_scores, write_evaluation
 from logoscope.evaluation.outcome import Evaluation
 from logoscope.evaluation.selection import select
-from logoscope.evaluation.stored import Stored, is_stored
+from logoscope.evaluation.stored import StoredResults, is_stored
 from logoscope.metrics.detection import score_detections
 from logoscope.search.logos import Logos, open_spotter, refuse_effort
 from logoscope.search.photos import search_photo
@@ -43,7 +43,7 @@ def _search(spotter: Spotter, samples: Sequence[Sample]) -> Iterator[Result]:
     return ordered_map(lambda sample: search_photo(spotter, sample.path, str(sample.path), 0), samples)
 
 
-def _stored_source(stored: Stored) -> _Source:
+def _stored_source(stored: StoredResults) -> _Source:
     if stored.manifest is None:
         return _Source(stored.results_for, stored.brands, None, brands_unknown=True)
     note = "this search did not keep its most doubtful boxes, which lowers AP; `find --min-score 0` keeps them all"
@@ -55,7 +55,7 @@ def _open_source(logos: Logos, effort: str) -> _Source:
     path = Path(logos) if isinstance(logos, str | PathLike) else None
     if path and is_stored(path):
         refuse_effort(effort, "stored detections are scored as they are")
-        return _stored_source(Stored.open(path))
+        return _stored_source(StoredResults.open(path))
     spotter = open_spotter(logos, effort)
     learnt = read_learnt(path if path.is_dir() else path.parent) if path and is_trained_model(path) else frozenset()
     return _Source(partial(_search, spotter), spotter.brands, spotter.model_version, learnt=learnt)

@@ -38,13 +38,13 @@ def _tails(path: str) -> Iterator[tuple[str, ...]]:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredResults:
     path: Path
     results: tuple[Result, ...]  # of photos; frames of videos are left out
     manifest: Manifest | None
 
     @classmethod
-    def open(cls, path: Path) -> "Stored":
+    def open(cls, path: Path) -> "StoredResults":
         path = path / DETECTIONS if path.is_dir() else path
         from_find = path.name == DETECTIONS and path.with_name(MANIFEST).is_file()
         return cls(path, tuple(_read_results(path)), Run.open(path.parent).manifest if from_find else None)

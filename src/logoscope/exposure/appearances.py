@@ -11,7 +11,7 @@ import numpy as np
 from logoscope.core.arrays import Floats
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
-from logoscope.search.video_thumbnails import thumbnail_name
+from logoscope.search.video.thumbnails import thumbnail_name
 
 HEAT_ROWS, HEAT_COLUMNS = 54, 96
 _ROUNDING = 0.005  # seconds that stored times may be off by

@@ -11,7 +11,7 @@ from pathlib import Path
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.photos import read_photo
-from logoscope.search.video_thumbnails import close_up
+from logoscope.search.video.thumbnails import close_up
 
 MAX_MATCHES = 500  # on the page; evidence.csv has them all
 MAX_UNREADABLE = 200

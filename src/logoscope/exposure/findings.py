@@ -14,7 +14,7 @@ from logoscope.exposure.appearances import Video, empty_heat
 from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
 from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
 from logoscope.search.photos import CANDIDATE_FLOOR
-from logoscope.search.video_thumbnails import thumbnail_folder
+from logoscope.search.video.thumbnails import thumbnail_folder
 
 
 @dataclass(frozen=True)

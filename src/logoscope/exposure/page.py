@@ -16,7 +16,7 @@ from logoscope.exposure.evidence import MAX_MATCHES, Match, crop, relocated
 from logoscope.exposure.figures import BrandFigures
 from logoscope.exposure.findings import Findings
 from logoscope.media.video.decoding import clock
-from logoscope.search.video_thumbnails import thumbnail_folder
+from logoscope.search.video.thumbnails import thumbnail_folder
 
 SIGNATURE = '<meta name="generator" content="Logoscope report">'
 MAX_APPEARANCES = 2000

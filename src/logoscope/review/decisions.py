@@ -9,7 +9,7 @@ from filelock import FileLock
 from logoscope.core.brands import brand_name
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
-from logoscope.core.stored import Stored
+from logoscope.core.stored import VersionedFile
 from logoscope.search.folder import Run
 
 DECISIONS = "decisions.json"
@@ -32,7 +32,7 @@ class Decision:
     brand: str  # differs from `found.brand` where the hit was renamed
 
 
-class _File(Stored):
+class _File(VersionedFile):
     search: str
     decisions: list[Decision]
 

@@ -11,8 +11,8 @@ from logoscope.core.urls import Location, output_folder
 from logoscope.runtime.cluster import check_ray
 from logoscope.runtime.device import Device
 from logoscope.search.folder import Manifest
+from logoscope.search.folder.journal import open_journal
 from logoscope.search.inputs import Inputs, Listing
-from logoscope.search.journal import open_journal
 from logoscope.search.logos import Logos, open_spotter
 from logoscope.search.on_ray import search_on_ray
 from logoscope.search.options import Options

@@ -16,7 +16,7 @@ from typing import Generic, TypeVar
 from pydantic import Field
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.core.stored import Stored
+from logoscope.core.stored import VersionedFile
 from logoscope.media.drawing import WINDOWS_DEVICE
 from logoscope.web.errors import NotFoundError
 
@@ -26,7 +26,7 @@ _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
 _MOST_PARTS, _LONGEST_PART, _LONGEST_PATH = 32, 240, 700  # lengths in bytes
 
 
-class Record(Stored):
+class Record(VersionedFile):
     id: str = Field(default_factory=lambda: uuid.uuid4().hex[:12])
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     name: str

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import core_count
-from logoscope.core.stored import Stored
+from logoscope.core.stored import VersionedFile
 from logoscope.media.strays import is_stray
 from logoscope.web.galleries import Galleries
 from logoscope.web.index import ResultIndex
@@ -54,12 +54,12 @@ class Workspace:
 
 def _claim(folder: Path) -> None:
     if (folder / MARKER).exists():
-        Stored.load(folder / MARKER)
+        VersionedFile.load(folder / MARKER)
     elif folder.is_file() or (folder.is_dir() and not all(is_stray(path.name) for path in folder.iterdir())):
         raise LogoscopeError(f"{folder} holds other files; the data folder must be new, empty, or Logoscope's own")
     else:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        Stored().save(folder / MARKER)
+        VersionedFile().save(folder / MARKER)
 
 
 @contextmanager

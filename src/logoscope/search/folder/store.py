@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import file_digest, visible_files
 from logoscope.core.parallel import threaded_map
-from logoscope.core.stored import Stored
+from logoscope.core.stored import VersionedFile
 from logoscope.core.urls import TRANSFERS, MissingError, Url
 from logoscope.search.folder import DETECTIONS, MANIFEST, PICTURE_FOLDERS, TABLE
 
@@ -58,7 +58,7 @@ class Store:
         """`folder` is complete."""
 
 
-class _Head(Stored):
+class _Head(VersionedFile):
     writer: str
     continues: str
 

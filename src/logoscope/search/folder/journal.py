@@ -13,10 +13,10 @@ from logoscope.core.hit_table import COLUMNS, table_rows
 from logoscope.core.tables import write_csv
 from logoscope.core.urls import Url
 from logoscope.search.folder import DETECTIONS, MANIFEST, PICTURE_FOLDERS, TABLE, Manifest, Run
+from logoscope.search.folder.store import PARTS, Store, open_store
 from logoscope.search.hit_pictures import hit_picture_path
 from logoscope.search.inputs import Listing
-from logoscope.search.store import PARTS, Store, open_store
-from logoscope.search.video_thumbnails import thumbnail_folder
+from logoscope.search.video.thumbnails import thumbnail_folder
 
 _OWN = (PARTS, DETECTIONS, TABLE, *PICTURE_FOLDERS)
 _STAMP = "stamp"  # On an input's last line. An input without one, or with another than the file's, is searched again.

@@ -16,9 +16,9 @@ from logoscope.media.video import Frame, read_frames
 from logoscope.media.video.annotation import annotating
 from logoscope.search.photos import CANDIDATE_FLOOR, part_mentions, split
 from logoscope.search.spotter import Spotter
-from logoscope.search.tracking import SampledFrame, follow
-from logoscope.search.video_shots import camera_shift, glance
-from logoscope.search.video_thumbnails import ThumbnailKeeper, close_up
+from logoscope.search.video.shots import camera_shift, glance
+from logoscope.search.video.thumbnails import ThumbnailKeeper, close_up
+from logoscope.search.video.tracking import SampledFrame, follow
 
 
 @dataclass(frozen=True)
