@@ -5,6 +5,7 @@ import hashlib
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -18,11 +19,12 @@ from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path
 from logoscope.media.crops import resize
-from logoscope.media.fonts import font_folder
+from logoscope.media.fonts import font_runs
 from logoscope.media.photos import flatten
 
 _ENCODINGS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP"}
 _LONGEST_LABEL = 40
+_JOINERS = "\u200c\u200d"  # They shape Indic and Persian words.
 _LONGEST_NAME = 100  # bytes, of the 255 that file systems allow
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -35,20 +37,23 @@ def brand_colour(brand: str) -> tuple[int, int, int]:
 
 
 @lru_cache(maxsize=32)
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_folder() / "DejaVuSans.ttf", size)
+def _font(path: Path, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size)
 
 
 @lru_cache(maxsize=512)
 def _label(text: str, colour: tuple[int, int, int], size: int) -> Pixels:
-    font, pad = _font(size), size // 4
-    label = Image.new("RGB", (math.ceil(font.getlength(text)) + 2 * pad, sum(font.getmetrics()) + 1), colour)
-    ImageDraw.Draw(label).text((pad, 0), text, fill="black", font=font)
+    runs = [(run, _font(font.path, size)) for run, font in font_runs(unicodedata.normalize("NFC", text))]
+    ascent, descent = np.max([font.getmetrics() for _, font in runs], axis=0).tolist()
+    *starts, end = np.cumsum([size // 4, *(font.getlength(run) for run, font in runs)]).tolist()
+    label = Image.new("RGB", (math.ceil(end) + size // 4, ascent + descent + 1), colour)
+    for start, (run, font) in zip(starts, runs, strict=True):
+        ImageDraw.Draw(label).text((start, ascent), run, fill="black", font=font, anchor="ls")
     return np.asarray(label)
 
 
 def _caption(found: Detection) -> str:
-    name = "".join(letter if letter.isprintable() else " " for letter in found.brand)
+    name = "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in found.brand)
     return f"{name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + '…'} {found.score:.2f}"
 
 
