@@ -82,6 +82,8 @@ def test_remote_reads_overlap(bright, make_photos, memory, put, monkeypatch):
         ("s3://key:se/cr@et@bucket/a@2x.jpg", "s3://bucket/a@2x.jpg"),
         ("https://secret@host/a.jpg", "https://host/a.jpg"),
         ("http://host:8000/a@2x.jpg", "http://host:8000/a@2x.jpg"),
+        ("s3://key:12/ab@bucket/a.jpg", "s3://bucket/a.jpg"),
+        ("https://me:123456/ab@host/a.jpg#token=secret", "https://host/a.jpg"),
         ("abfs://container@account/a:b@c?.jpg", "abfs://container@account/a:b@c?.jpg"),
     ],
 )

@@ -1,5 +1,7 @@
 """Photos, videos and logos behind URLs: listing them, and copying them to this machine."""
 
+import os
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,7 +14,11 @@ from logoscope.core.parallel import threaded_map
 from logoscope.core.urls import TRANSFERS, Location, Url, located
 from logoscope.media.decoding import HEAD_BYTES, picture_format
 from logoscope.media.discovery import INPUTS, is_video
+from logoscope.media.drawing import WINDOWS_DEVICE
 from logoscope.media.strays import is_stray
+
+_ON_WINDOWS = os.name == "nt"
+_NOT_IN_A_WINDOWS_NAME = re.compile(r'[\\:*?"<>|\x00-\x1f%]|[. ]$')
 
 
 class RemoteFile(NamedTuple):
@@ -26,6 +32,18 @@ def _visible(names: Iterable[str]) -> list[str]:
     return sorted(shown, key=lambda name: name.replace("/", "\0"))
 
 
+def local_path(folder: Path, key: str) -> Path:
+    """Where an object's copy goes. It lies inside `folder` whatever the key, such as `a\\..\\..\\x` or `D:\\y`."""
+
+    def escaped(part: str) -> str:
+        if not _ON_WINDOWS:
+            return "%2E." if part == ".." else part.replace("\0", "%00")
+        part = _NOT_IN_A_WINDOWS_NAME.sub(lambda letter: f"%{ord(letter[0]):02X}", part)
+        return f"%{ord(part[0]):02X}{part[1:]}" if WINDOWS_DEVICE.match(part) else part
+
+    return folder.joinpath(*map(escaped, key.split("/")))
+
+
 def _starts_as_picture(url: Url) -> bool:
     """A file that can't be read counts too, so that it is reported."""
     try:
@@ -36,7 +54,12 @@ def _starts_as_picture(url: Url) -> bool:
 
 def remote_inputs(url: Url, skip: Callable[[str, Mapping[str, str]], bool]) -> Iterator[RemoteFile]:
     """What `input_files` gives for a path. `skip` is asked about each file's path in the folder, given all of them."""
-    stamps = url.files()
+    try:
+        stamps = url.files()
+    except UnreadableFileError:
+        if not url.is_web:
+            raise
+        stamps = {}  # It is one file, whose download reports the cause.
     if not stamps or "" in stamps:
         yield RemoteFile(url, stamps.get(""))
         return
@@ -85,11 +108,11 @@ class LocalCopies:
         if not (files := url.files()):
             raise LogoscopeError(f"{url} does not exist")
         self._folders.append(tempfile.TemporaryDirectory(prefix="logoscope-"))
-        copy = Path(self._folders[-1].name, url.name.lstrip(".") or "files")
+        copy = local_path(Path(self._folders[-1].name), url.name.lstrip(".") or "files")
         if "" in files:
             url.download(copy)
         else:
             copy.mkdir()
             names = (name for name in _visible(files) if not is_video(name))
-            list(threaded_map(lambda name: (url / name).download(copy / name), names, TRANSFERS))
+            list(threaded_map(lambda name: (url / name).download(local_path(copy, name)), names, TRANSFERS))
         return copy
