@@ -30,7 +30,7 @@ from logoscope.search.trained import TrainedSpotter
 from logoscope.training.checkpoint import load_tensors, save_tensors
 from logoscope.training.detector import hold_out, train_on_labels
 from logoscope.training.detector.data import PhotoSource, framing_for
-from logoscope.training.detector.presets import ABLATION, LITE, Preset, customised
+from logoscope.training.detector.presets import ABLATION, LITE, TrainingPreset, customised
 from logoscope.training.loop import Budget, Status, make_accelerator
 
 ROWS = ABLATION | {"dense": {}}  # The last is `lite` itself: the row before it, with dense matching.
@@ -42,7 +42,7 @@ class Bench:
     train: LabelledSet
     test: LabelledSet
     out: Path
-    preset: Preset
+    preset: TrainingPreset
 
     def record(self, name: str, **figures: object) -> None:
         line = json.dumps({"name": name, "threads": torch.get_num_threads(), **figures})

@@ -19,7 +19,7 @@ from logoscope.synthesis.chance import Rng
 from logoscope.training.checkpoint import load_tensors, section
 from logoscope.training.detector.batches import Batch, mosaic_batch, whole_batch
 from logoscope.training.detector.data import Source
-from logoscope.training.detector.presets import Preset
+from logoscope.training.detector.presets import TrainingPreset
 from logoscope.training.loop import Budget, Phase, Status, Task, adamw, fit, make_accelerator
 
 RATE = 2e-4  # AdamW; its heads have no normalisation, and need a lower rate than `lite`'s
@@ -59,7 +59,12 @@ class FasterRcnn(nn.Module):
         return self.network(list(batch.pictures.permute(0, 3, 1, 2).float()), targets)
 
     def train_on(
-        self, source: Source, preset: Preset, budget: Budget, out: Path, report: Callable[[Status], None] | None = None
+        self,
+        source: Source,
+        preset: TrainingPreset,
+        budget: Budget,
+        out: Path,
+        report: Callable[[Status], None] | None = None,
     ) -> Status:
         """On the preset's kind of batches, in the same precision as `lite`."""
 

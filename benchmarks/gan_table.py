@@ -70,11 +70,13 @@ def train(row: Row, logos: list[Logo], options: argparse.Namespace) -> tuple[Pat
     """The row's generator, and the steps of its last stage."""
     config, runs = PRESETS[row.preset], options.out / "runs"
     if row.style is None:
-        status = train_generator(logos, runs / row.preset, Budget(options.steps, options.minutes), config)
+        status = train_generator(
+            logos, runs / row.preset, Budget(options.steps, options.minutes), config, from_scratch=True
+        )
         return runs / row.preset, status.step
     half = Budget(options.steps, options.minutes / 2)
     detector = loss_detector(options.data, options.out / "labelling", half)
-    train_generator(logos, runs / "first-half", half, config)
+    train_generator(logos, runs / "first-half", half, config, from_scratch=True)
     style = STYLE_VARIANTS[row.style].model_copy(update={"weight": row.style_weight})
     run, styled = runs / f"{row.style}-{row.style_weight:g}", config.model_copy(update={"style": style})
     return run, train_generator(logos, run, half, styled, runs / "first-half", detector).step

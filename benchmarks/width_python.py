@@ -89,11 +89,10 @@ def gan_sample(out, count):
 
 def gan_train(out, logos, steps):
     from logoscope.generator.logos import read_logos
-    from logoscope.runtime.session import SHIPPED
     from logoscope.training.generator import train_generator
     from logoscope.training.loop import Budget
 
-    return lambda: train_generator(read_logos(logos), out, Budget(steps), start=SHIPPED)
+    return lambda: train_generator(read_logos(logos), out, Budget(steps))
 
 
 def gan_evaluate(_, logos, count):

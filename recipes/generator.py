@@ -29,7 +29,13 @@ def main() -> None:
     bands, metal = options.out / "bands", options.out / "metal"
 
     with training_progress("all bands") as report:
-        train_generator(read_logos(options.data / "bands"), bands, Budget(minutes=options.minutes[0]), report=report)
+        train_generator(
+            read_logos(options.data / "bands"),
+            bands,
+            Budget(minutes=options.minutes[0]),
+            report=report,
+            from_scratch=True,
+        )
     with training_progress("metal") as report:
         logos = [logo for logo in read_logos(options.data / "bands/metal") if logo.look.aspect >= WORDMARK_ASPECT]
         gentle = customised(PRESETS["lite"], rate_factor=0.6)

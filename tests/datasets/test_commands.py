@@ -46,7 +46,12 @@ def test_convert_keeps_crowds_and_says_so(cli, put, coco, tmp_path):
     put("set/a.jpg")
     outcome = cli("data", "convert", put("set/a.json", coco(iscrowd=1)), "--to", "yolo", "--out", tmp_path / "out")
     assert "became ordinary boxes" in outcome.err
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["data.yaml", "images", "labels"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        ".written-convert.jsonl",
+        "data.yaml",
+        "images",
+        "labels",
+    ]
     assert len(read_labels(tmp_path / "out").samples[0].boxes) == 1
 
 

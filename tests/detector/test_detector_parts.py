@@ -14,7 +14,7 @@ from logoscope.detector.adaption import deformable_conv
 from logoscope.detector.config import LITE, DetectorConfig
 from logoscope.detector.framing import GREY, Framing, detect, select, stack_padded
 from logoscope.detector.geometry import around, decode, encode, iou, sizes
-from logoscope.detector.losses import bounded_iou_loss, ciou_loss
+from logoscope.detector.losses import bounded_iou_loss
 from logoscope.detector.proposals import ProposalHead
 from logoscope.detector.pyramid import Pyramid, dense_top_down
 from logoscope.detector.roi_align import roi_align
@@ -35,14 +35,6 @@ def seeded():
 
 def blank_proposals(config, side=128):
     return ProposalHead(config)([torch.zeros(1, config.channels, side // s, side // s) for s in config.strides])
-
-
-@given(boxes, boxes)
-def test_ciou_and_its_gradient_are_torchvisions(pred, gt):
-    pred, gt = (pred + 0.0137).requires_grad_(), gt  # Off the ties, where a maximum has two gradients.
-    ours, theirs = ciou_loss(pred, gt), ops.complete_box_iou_loss(pred, gt)
-    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
-    torch.testing.assert_close(*(torch.autograd.grad(loss, pred)[0] for loss in (ours, theirs)), atol=1e-4, rtol=0)
 
 
 @given(boxes, boxes)

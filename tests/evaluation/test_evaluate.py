@@ -12,9 +12,10 @@ from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.labelled import LabelledSet, Sample
-from logoscope.datasets.learnt import read_learnt, record_learnt
+from logoscope.datasets.learnt import LEARNT, Learnt, learnt_from, read_learnt
 from logoscope.datasets.write import write_labels
 from logoscope.evaluation.evaluate import evaluate
+from logoscope.evaluation.folder import check_folder
 from logoscope.evaluation.selection import select
 from logoscope.search.folder import Manifest, Run
 
@@ -125,13 +126,40 @@ def test_a_bad_line_is_named(labelled, tmp_path):
 
 
 def test_training_photos_are_left_out_by_default(labelled, tmp_path):
-    record_learnt(labelled.with_samples(labelled.samples[:2]), tmp_path)
+    learnt_from(labelled.samples[:2]).save(tmp_path / LEARNT)
     name, part = select(labelled, None, read_learnt(tmp_path))
     assert (name, [sample.path.parent.name for sample in part.samples]) == ("held-out", ["2"])
     assert len(select(labelled, "all", read_learnt(tmp_path))[1].samples) == 3
     splits = zip(labelled.samples, ("train", "test", "val"), strict=True)
     evaluation = evaluate(SameEverywhere(), labelled.with_samples(replace(one, split=to) for one, to in splits))
     assert (evaluation.split, evaluation.scores.photos) == ("test", 1)
+
+
+def test_validation_photos_are_never_called_held_out(labelled):
+    first, second, third = labelled.samples
+
+    def chosen(learnt):
+        name, part = select(labelled, None, learnt)
+        return name, [sample.path.parent.name for sample in part.samples]
+
+    assert chosen(learnt_from([first], [second])) == ("held-out", ["2"])
+    assert chosen(learnt_from([first], [second, third])) == ("val", ["1", "2"])
+    assert chosen(learnt_from([], [], start=learnt_from([first], [second]))) == ("held-out", ["2"])
+    assert chosen(Learnt(sha256=[first.digest()])) == ("val", ["1", "2"])
+
+
+def test_overwrite_replaces_only_scores_and_they_are_no_part_of_a_set(labelled, tmp_path):
+    write_labels(labelled, "yolo", data := tmp_path / "yolo")
+    out = data / "images/scores"
+    out.mkdir()
+    (out / "errors.csv").write_text("mine")
+    with pytest.raises(LogoscopeError, match="in the way"):
+        evaluate(SameEverywhere(), data, out, overwrite=True)
+    (out / "errors.csv").rename(out / "mine.csv")
+    assert [evaluate(SameEverywhere(), data, out, overwrite=True).scores.photos for _ in range(2)] == [3, 3]
+    assert (out / "mine.csv").read_text() == "mine"
+    (out / ".written-eval.jsonl").unlink()  # as 0.2.0 left the folder
+    check_folder(out, overwrite=True)
 
 
 def test_needs_no_pytorch():

@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.evaluation.generation import Judge, closest_logos
 from logoscope.generator.card import detector_digest
-from logoscope.generator.sampling import LogoGenerator, Sample
+from logoscope.generator.sampling import GeneratedLogo, LogoGenerator
 from logoscope.metrics import generation_features
 from logoscope.metrics.generation import NEAR_COPY
 from logoscope.metrics.generation_features import INCEPTION, FeatureNetworks, standard_inception
@@ -39,7 +39,9 @@ def offline(monkeypatch):
 def test_a_copy_is_found_in_other_colours_and_proportions(logos, draw_word):
     copy = cv2.resize(draw_word("doomed", (255, 200, 0)), (200, 160))
     pictures = {"other": draw_word("ZENITH"), "copy": copy, "blank": np.zeros_like(copy)}
-    matches = closest_logos([Sample(name, pixels, pixels, (0, 0, 0)) for name, pixels in pictures.items()], logos)
+    matches = closest_logos(
+        [GeneratedLogo(name, pixels, pixels, (0, 0, 0)) for name, pixels in pictures.items()], logos
+    )
     assert (matches[0].sample.name, matches[0].logo.name) == ("copy", "3.png")
     assert [match.likeness >= NEAR_COPY for match in matches] == [True, False, False]
 

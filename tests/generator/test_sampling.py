@@ -24,7 +24,7 @@ def gap(first, second):
 
 
 def names(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.glob("[!.]*"))
 
 
 def test_the_shipped_files_stay_under_15_mb():

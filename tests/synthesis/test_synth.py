@@ -11,7 +11,8 @@ from pycocotools.coco import COCO
 
 from logoscope.core.boxes import mask_box
 from logoscope.core.errors import LogoscopeError
-from logoscope.datasets.read import read_labels
+from logoscope.datasets.read import has_labels, read_labels
+from logoscope.media.discovery import logo_files, photo_files
 from logoscope.synthesis.backgrounds import Backgrounds
 from logoscope.synthesis.brands import read_brands
 from logoscope.synthesis.compose import open_preset, preview_scenes
@@ -40,7 +41,13 @@ def contents(folder):
 @pytest.mark.parametrize("preset", ["real", "random"])
 def test_boxes_masks_and_segmentations_agree(synth, out, preset):
     assert synth("--masks", "--preset", preset).code == 0
-    assert sorted(path.name for path in out.iterdir()) == ["annotations.json", "contact-sheet.jpg", "images", "masks"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        ".written-synth.jsonl",
+        "annotations.json",
+        "contact-sheet.jpg",
+        "images",
+        "masks",
+    ]
     coco = COCO(out / "annotations.json")
     assert len(coco.imgs) == 8 and [brand["name"] for brand in coco.cats.values()] == ["abc", "xyz"]
     for index, image in enumerate(coco.imgs.values()):
@@ -140,6 +147,13 @@ def test_an_earlier_set_is_never_overwritten(synth, out):
     synth(count=2)
     before, outcome = contents(out), synth("--seed", 1)
     assert outcome.code == 2 and "not an empty folder" in outcome.err and contents(out) == before
+
+
+def test_scenes_among_the_logos_are_neither_a_brand_nor_their_labels(logos):
+    write_scenes(open_preset(logos, None, SceneSettings(size=96)), 2, logos / "scenes", masks=True)
+    assert list(logo_files(logos)) == ["abc", "xyz"]
+    assert not has_labels(logos) and has_labels(logos / "scenes")
+    assert [path.name for path in photo_files(logos / "scenes")] == ["000000.jpg", "000001.jpg"]
 
 
 def test_an_interrupted_run_leaves_nothing(logos, out):

@@ -75,7 +75,7 @@ def test_it_overfits_and_every_export_finds_the_same(trained, labelled):
     assert map50(TrainedDetector.load(trained).spot, labelled) > 0.95
     for path in (trained / "model.onnx", trained / "model.int8.onnx"):
         assert is_trained_model(path) and map50(TrainedSpotter(path).spot, labelled) > 0.95
-    assert read_learnt(trained) == {sample.digest() for sample in labelled.samples}
+    assert read_learnt(trained).sha256 == {sample.digest() for sample in labelled.samples}
     assert Image.open(trained / "curves.png").width > 300
 
 

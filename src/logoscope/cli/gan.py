@@ -117,7 +117,6 @@ def train(
         raise LogoscopeError("the style loss and its additions need a --detector")
     _refuse_inside(folder, out)
     from logoscope.generator.config import PAPER_BOX_MARGIN, PRESETS, customised
-    from logoscope.runtime.session import SHIPPED
     from logoscope.training.generator import SHEETS, train_generator
     from logoscope.training.loop import Budget, make_accelerator
 
@@ -129,7 +128,6 @@ def train(
     }
     config = customised(PRESETS[preset], size, batch_size, rate_factor, style if detector else None)
     budget = Budget(steps, _DEFAULT_MINUTES if steps is None and minutes is None else minutes)
-    start = start or (SHIPPED if preset == "lite" and not from_scratch else None)
     logos, code = _read_logos(folder)
     console.err.print(f"Learning from {len(logos):,} logos. Sheets of samples appear in {out / SHEETS}")
 
@@ -137,7 +135,9 @@ def train(
         console.err.print(f"warning: {message}")
 
     with training_progress() as report:
-        status = train_generator(logos, out, budget, config, start, detector, seed, report, warn, make_accelerator(cpu))
+        status = train_generator(
+            logos, out, budget, config, start, detector, seed, report, warn, make_accelerator(cpu), from_scratch
+        )
     console.out.print(f"Trained for {status.step:,} steps in {status.seconds / 60:.1f} minutes.")
     if not status.figures:
         console.out.print("That had used the budget already; give more --minutes or --steps to go on.")

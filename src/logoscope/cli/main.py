@@ -13,7 +13,7 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.urls import Url, is_url
 
 _EXTRAS = {
-    **dict.fromkeys(("accelerate", "onnx", "onnxruntime", "timm", "torch", "torchvision"), "train"),
+    **dict.fromkeys(("accelerate", "huggingface_hub", "onnx", "onnxruntime", "timm", "torch", "torchvision"), "train"),
     **dict.fromkeys(("fastapi", "platformdirs", "starlette", "uvicorn"), "web"),
 }
 

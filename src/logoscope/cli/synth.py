@@ -65,7 +65,7 @@ def synth(
     from logoscope.synthesis.dataset import CONTACT_SHEET, write_scenes
     from logoscope.synthesis.paper import Paper
 
-    require_empty(folder := output_folder(out))
+    require_empty(folder := output_folder(out), "synth")
     with console.progress_bar() as bar, LocalCopies() as copies:
         task = bar.add_task("reading", total=None)
         photos, example_photos, place_photos = (

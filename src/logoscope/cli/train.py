@@ -158,13 +158,14 @@ def visualize(
     if out.exists() or out.suffix.lower() != ".png":
         raise LogoscopeError(f"--out needs the name of a .png file that is not there yet, not {out}")
     from logoscope.core.files import atomic_path
+    from logoscope.core.written import Written
     from logoscope.media.photos import read_photo
     from logoscope.training.detector.pictures import draw_workings
     from logoscope.training.detector.weights import TrainedDetector
 
     trained = TrainedDetector.load(model)
     figure = draw_workings(trained, read_photo(photo, trained.framing.long_side))
-    with atomic_path(out) as partial:
+    with atomic_path(Written(out.parent, "visualize").claim(out.name)) as partial:
         figure.savefig(partial)
     console.out.print(f"Wrote {out}")
 

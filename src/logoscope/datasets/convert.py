@@ -16,9 +16,9 @@ def convert_labels(data: Path, layout: Layout, out: Path, *, skip_broken: bool =
     """Writes `data`, pictures included, into a new or empty folder. Returns what was read, with notes on the change."""
     if data.is_dir() and out.resolve().is_relative_to(data.resolve()):
         raise LogoscopeError(f"{out} lies inside {data}, which would then hold two sets; choose another folder")
-    require_empty(out)
+    require_empty(out, "convert")
     labelled = read_labels(data, skip_broken=skip_broken)
-    with staged(out) as stage:  # Half a VOC folder would look like a whole one.
+    with staged(out, "convert") as stage:  # Half a VOC folder would look like a whole one.
         write_labels(labelled, layout, stage)
     crowds = sum(int(sample.crowd.sum()) for sample in labelled.samples)
     if crowds and layout in _CROWDS_BECOME:

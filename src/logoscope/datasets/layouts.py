@@ -22,6 +22,7 @@ from logoscope.datasets.problems import Problems
 from logoscope.datasets.tree import Tree, fold, split_named
 from logoscope.datasets.voc import VOC_MARK, voc_drafts
 from logoscope.datasets.yolo import config_drafts, folder_drafts, yolo_configs, yolo_labels
+from logoscope.media.discovery import ARTWORK_SUFFIXES
 
 LAYOUT_NAMES = "COCO, VOC, YOLO, labelme, CVAT, Label Studio, Create ML or TensorFlow CSV"
 
@@ -111,14 +112,10 @@ def _folder_drafts(tree: Tree, files: dict[str, list[Path]], problems: Problems)
     return gather(_FILE_READERS[layout], _splits(tree, files[layout], layout not in _A_FILE_A_PICTURE), problems)
 
 
-def reader_for(path: Path) -> Reader | None:
-    """None where the file or folder holds no labels."""
-    if not path.is_dir():
-        return _file_reader(path)
-    tree = Tree(path)
+def _tree_reader(tree: Tree) -> Reader | None:
     if configs := yolo_configs(tree):
         if len(configs) > 1:
-            raise LogoscopeError(f"{path} holds several sets; name one of {configs[0]} and {configs[1]}")
+            raise LogoscopeError(f"{tree.root} holds several sets; name one of {configs[0]} and {configs[1]}")
         return partial(config_drafts, configs[0])
     files = defaultdict(list)
     for file in tree.files(".xml", ".json", ".csv"):
@@ -128,3 +125,14 @@ def reader_for(path: Path) -> Reader | None:
         files["YOLO"] = texts
     order = (*_A_FILE_A_PICTURE, *_FILE_READERS)  # settles a tie
     return partial(_folder_drafts, tree, {one: files[one] for one in order if one in files}) if files else None
+
+
+def reader_for(path: Path) -> Reader | None:
+    """None where the file or folder holds no labels. A set that a command wrote among plain pictures does not count."""
+    if not path.is_dir():
+        return _file_reader(path)
+    if (tree := Tree(path)).has_inner_sets:
+        own = Tree(path, inner_sets=False)
+        if (own.pictures or own.files(*ARTWORK_SUFFIXES)) and _tree_reader(own) is None:
+            return None
+    return _tree_reader(tree)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from logoscope.core.written import is_list, outputs_around, outputs_in
 from logoscope.datasets.labelled import Split
 from logoscope.media.discovery import PHOTO_SUFFIXES
 from logoscope.media.strays import is_stray
@@ -42,21 +43,29 @@ def _stop(error: OSError) -> None:
 
 
 class Tree:
-    """The files under a folder, in a fixed order, less hidden ones and strays. Linked folders are followed."""
+    """The files under a folder, in a fixed order, less hidden ones and strays. Linked folders are followed.
 
-    def __init__(self, root: Path) -> None:
+    What Logoscope's commands wrote is left out too, but for sets: `root`'s own and, with `inner_sets`, those under it.
+    """
+
+    def __init__(self, root: Path, inner_sets: bool = True) -> None:
         self.root = root
         self._files: defaultdict[str, list[Path]] = defaultdict(list)
-        visited = set()
+        self.has_inner_sets = False  # whether there may be any
+        visited: set[str] = set()
+        outputs = set(outputs_around(os.path.realpath(root)))
         for folder, folders, names in os.walk(root, onerror=_stop, followlinks=True):
             if (real := os.path.realpath(folder)) in visited:
                 folders.clear()
                 continue
+            if visited and any(map(is_list, names)):
+                self.has_inner_sets = True
+                outputs.update(outputs_in(real, names, material=not inner_sets))
             visited.add(real)
             folders[:] = sorted(name for name in folders if not is_stray(name))
             parent = Path(folder)
             for name in sorted(names):
-                if not is_stray(name):
+                if not is_stray(name) and f"{real}{os.sep}{name}" not in outputs:
                     suffix = name[name.rfind(".") :].lower()
                     self._files["picture" if suffix in PHOTO_SUFFIXES else suffix].append(parent / name)
 

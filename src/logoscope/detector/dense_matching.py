@@ -6,10 +6,10 @@ well enough to be used without a second stage.
 
 import torch
 from torch import Tensor
-from torchvision.ops import sigmoid_focal_loss
+from torchvision.ops import complete_box_iou_loss, sigmoid_focal_loss
 
 from logoscope.detector.geometry import centres, iou, sizes
-from logoscope.detector.losses import bounded_iou_loss, ciou_loss, quality_focal_loss
+from logoscope.detector.losses import bounded_iou_loss, quality_focal_loss
 from logoscope.detector.proposals import Proposals
 
 _CELLS_PER_BOX = 7
@@ -40,11 +40,12 @@ def dense_losses(proposals: Proposals, gt_xyxy: list[Tensor], anchor_scale: floa
             targets[index], quality[index] = match(proposals.of_picture(index), boxes, anchor_scale)
     positive = quality > 0
     weights, total = quality[positive], quality.sum().clamp(min=1)
+    box_losses = complete_box_iou_loss(proposals.boxes_xyxy()[positive], targets[positive])
     return {
         "location": sigmoid_focal_loss(proposals.location_logits, positive.float(), reduction="sum") / total / 4,
         "shape": (bounded_iou_loss(proposals.anchor_wh[positive], sizes(targets[positive])) * weights).sum()
         / total
         / 2,
         "proposal_score": quality_focal_loss(proposals.logits, quality).sum() / total * 2,
-        "proposal_box": (ciou_loss(proposals.boxes_xyxy()[positive], targets[positive]) * weights).sum() / total * 2,
+        "proposal_box": (box_losses * weights).sum() / total * 2,
     }

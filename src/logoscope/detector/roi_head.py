@@ -7,10 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torchvision.ops import complete_box_iou_loss
 
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.geometry import decode, encode, iou
-from logoscope.detector.losses import ciou_loss
 from logoscope.detector.sampling import sample
 
 BACKGROUND = -1
@@ -74,7 +74,7 @@ class RoiHead(nn.Module):
         positive = gt_labels != BACKGROUND
         boxes, gt_xyxy, pred_xyxy = boxes[positive], gt_xyxy[positive], pred_xyxy[positive]
         if self.config.box_loss == "ciou":
-            box = ciou_loss(pred_xyxy, gt_xyxy).sum() * self.config.ciou_weight
+            box = complete_box_iou_loss(pred_xyxy, gt_xyxy).sum() * self.config.ciou_weight
         else:
             error = (encode(boxes, pred_xyxy) - encode(boxes, gt_xyxy)) / boxes.new_tensor(_DELTA_UNITS)
             box = functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="sum")

@@ -12,11 +12,11 @@ from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
 from logoscope.datasets.labelled import LabelledSet, Sample, Split
-from logoscope.datasets.learnt import read_learnt
+from logoscope.datasets.learnt import Learnt
 from logoscope.datasets.problems import Problems
 from logoscope.datasets.read import read_labels
 from logoscope.evaluation.brands import listed, share_brands
-from logoscope.evaluation.folder import refuse_earlier_scores, write_evaluation
+from logoscope.evaluation.folder import check_folder, write_evaluation
 from logoscope.evaluation.outcome import Evaluation
 from logoscope.evaluation.selection import select
 from logoscope.evaluation.stored import StoredResults, is_stored
@@ -24,7 +24,7 @@ from logoscope.metrics.detection import score_detections
 from logoscope.search.logos import Logos, open_spotter, refuse_effort
 from logoscope.search.photos import search_photo
 from logoscope.search.spotter import Spotter
-from logoscope.search.trained import is_trained_model
+from logoscope.search.trained import VERSION_PREFIX, TrainedSpotter
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class _Source:
     brands: tuple[str, ...]
     model_version: str | None
     brands_unknown: bool = False  # `brands` holds only those that were detected
-    learnt: frozenset[str] = frozenset()  # digests of the photos that a model was trained on
+    learnt: Learnt | None = None  # the photos that a trained model knows
     notes: tuple[str, ...] = ()
 
 
@@ -47,8 +47,11 @@ def _stored_source(stored: StoredResults) -> _Source:
     if stored.manifest is None:
         return _Source(stored.results_for, stored.brands, None, brands_unknown=True)
     note = "this search did not keep its most doubtful boxes, which lowers AP; `find --min-score 0` keeps them all"
-    notes = (note,) if stored.manifest.min_score > 0 else ()
-    return _Source(stored.results_for, stored.brands, stored.manifest.model_version, notes=notes)
+    notes = [note] if stored.manifest.min_score > 0 else []
+    version, learnt = stored.manifest.model_version, stored.manifest.learnt
+    if version.startswith(VERSION_PREFIX) and learnt is None:
+        notes.append("this search does not record its model's training photos, so any that are here raise the scores")
+    return _Source(stored.results_for, stored.brands, version, learnt=learnt, notes=tuple(notes))
 
 
 def _open_source(logos: Logos, effort: str) -> _Source:
@@ -57,7 +60,7 @@ def _open_source(logos: Logos, effort: str) -> _Source:
         refuse_effort(effort, "stored detections are scored as they are")
         return _stored_source(StoredResults.open(path))
     spotter = open_spotter(logos, effort)
-    learnt = read_learnt(path if path.is_dir() else path.parent) if path and is_trained_model(path) else frozenset()
+    learnt = spotter.learnt if isinstance(spotter, TrainedSpotter) else None
     return _Source(partial(_search, spotter), spotter.brands, spotter.model_version, learnt=learnt)
 
 
@@ -98,8 +101,8 @@ def evaluate(
     """
     if not 0 <= min_score <= 1:
         raise LogoscopeError(f"a score lies between 0 and 1, not at {min_score}")
-    if out is not None and not overwrite:
-        refuse_earlier_scores(Path(out))
+    if out is not None:
+        check_folder(Path(out), overwrite)
     whole = data if isinstance(data, LabelledSet) else read_labels(Path(data), skip_broken=skip_broken)
     source = _open_source(logos, effort)
     split_name, part = select(whole, split, source.learnt)

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import write_text
+from logoscope.core.json_text import parse_json
 from logoscope.core.tables import write_csv
+from logoscope.core.written import Written
 from logoscope.datasets.zipped import as_named
 from logoscope.evaluation.outcome import Evaluation
 from logoscope.metrics.detection_errors import NOTHING
@@ -17,14 +20,25 @@ CONFUSIONS = "confusions.csv"
 CONFUSIONS_PLOT = "confusions.png"
 ERRORS = "errors.csv"
 WORST_ERRORS = "worst-errors.jpg"
+_FILES = (SCORES, CURVES, CONFUSIONS, CONFUSIONS_PLOT, ERRORS, WORST_ERRORS)
 
 
-def refuse_earlier_scores(out: Path) -> None:
+def _earlier(out: Path) -> Written:
+    """The files of an earlier `eval`. 0.2.0 kept no list, so its files are known by their `scores.json`."""
+    written = Written(out, "eval")
+    with suppress(OSError, ValueError, TypeError):
+        if not written and {"version", "map50_95", "not_sought"} <= set(parse_json((out / SCORES).read_bytes())):
+            written.record(_FILES)
+    return written
+
+
+def check_folder(out: Path, overwrite: bool) -> None:
+    """Raises unless the scores can be saved there. `overwrite` gives up earlier scores, and no other file."""
     if out.exists() and not out.is_dir():
         raise LogoscopeError(f"{out} is not a folder")
-    for name in (SCORES, CURVES, CONFUSIONS, CONFUSIONS_PLOT, ERRORS, WORST_ERRORS):
-        if (out / name).exists():
-            raise LogoscopeError(f"{out / name} is already there; choose another folder, or pass --overwrite")
+    _earlier(out).refuse_foreign(_FILES)
+    if not overwrite and (taken := [name for name in _FILES if (out / name).exists()]):
+        raise LogoscopeError(f"{out / taken[0]} is already there; choose another folder, or pass --overwrite")
 
 
 def _error_rows(evaluation: Evaluation) -> Iterator[list[object]]:
@@ -37,13 +51,15 @@ def _error_rows(evaluation: Evaluation) -> Iterator[list[object]]:
 def write_evaluation(evaluation: Evaluation, out: Path) -> None:
     from logoscope.evaluation import plots  # matplotlib takes a second to import
 
+    written = _earlier(out)
+    written.remove()
     scores = evaluation.scores
     pairs = scores.at_threshold.confusions.most_common()
     rows = ((truth or NOTHING, said or NOTHING, count) for (truth, said), count in pairs)
-    write_csv(out / CONFUSIONS, ["labelled", "detected", "boxes"], rows)
+    write_csv(written.claim(CONFUSIONS), ["labelled", "detected", "boxes"], rows)
     header = ["source", "error", "labelled", "detected", "score", "x0", "y0", "x1", "y1"]
-    write_csv(out / ERRORS, header, _error_rows(evaluation))
-    plots.save(plots.precision_recall(scores), out / CURVES)
-    plots.save(plots.confusions(scores), out / CONFUSIONS_PLOT)
-    plots.save(plots.worst_errors(evaluation.labelled, scores.at_threshold), out / WORST_ERRORS)
-    write_text(out / SCORES, json.dumps(evaluation.to_record(), indent=2) + "\n")
+    write_csv(written.claim(ERRORS), header, _error_rows(evaluation))
+    plots.save(plots.precision_recall(scores), written.claim(CURVES))
+    plots.save(plots.confusions(scores), written.claim(CONFUSIONS_PLOT))
+    plots.save(plots.worst_errors(evaluation.labelled, scores.at_threshold), written.claim(WORST_ERRORS))
+    write_text(written.claim(SCORES), json.dumps(evaluation.to_record(), indent=2) + "\n")

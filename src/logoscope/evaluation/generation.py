@@ -14,10 +14,11 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import write_text
 from logoscope.core.parallel import ordered_map
 from logoscope.core.tables import write_csv
+from logoscope.core.written import Written
 from logoscope.evaluation.confidence import confidences_of
 from logoscope.generator.card import detector_digest
 from logoscope.generator.logos import Logo, crop_logo
-from logoscope.generator.sampling import LogoGenerator, Sample
+from logoscope.generator.sampling import GeneratedLogo, LogoGenerator
 from logoscope.media.drawing import contact_sheet, write_picture
 from logoscope.metrics import generation as metrics
 from logoscope.metrics.generation_features import FeatureNetworks
@@ -51,7 +52,7 @@ class Scores:
 
 
 class Match(NamedTuple):
-    sample: Sample
+    sample: GeneratedLogo
     logo: Logo
     likeness: float
 
@@ -63,6 +64,7 @@ class GenerationReport:
 
     def save(self, out: Path) -> None:
         refuse_earlier_scores(out)
+        Written(out, "gan-eval").record((SCORES, NEAREST_TABLE, NEAREST_SHEET))
         rows = [(match.sample.name, match.logo.name, round(match.likeness, 3)) for match in self.matches]
         write_csv(out / NEAREST_TABLE, ("sample", "nearest logo", "likeness"), rows)
         pairs = ((sample.pixels, logo.square(self.scores.size)) for sample, logo, _ in self.matches[:_SHEET_PAIRS])
@@ -75,12 +77,12 @@ def refuse_earlier_scores(out: Path) -> None:
         raise LogoscopeError(f"{out} holds {taken[0]} already; choose a new folder")
 
 
-def _ink(sample: Sample) -> Pixels:
+def _ink(sample: GeneratedLogo) -> Pixels:
     logo = crop_logo(sample.name, sample.pixels)
     return logo.mask if logo else np.zeros((1, 1), np.uint8)
 
 
-def closest_logos(samples: Sequence[Sample], logos: Sequence[Logo]) -> list[Match]:
+def closest_logos(samples: Sequence[GeneratedLogo], logos: Sequence[Logo]) -> list[Match]:
     """Each sample with the logo that is most like it, closest first."""
     real, fake = (metrics.shape_features(masks) for masks in ((logo.mask for logo in logos), map(_ink, samples)))
     indices, likeness = metrics.nearest(real, fake)

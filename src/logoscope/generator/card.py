@@ -1,13 +1,12 @@
 """A generator's folder, and the card that says how to use its ONNX file."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, Field
 
 from logoscope.core.errors import UnreadableFileError
-from logoscope.core.files import write_text
+from logoscope.core.files import file_digest, write_text
 from logoscope.core.stored import read_versioned
 from logoscope.detector.card import WEIGHTS
 
@@ -52,5 +51,4 @@ def detector_digest(detector: Path) -> str:
         if detector.suffix == ".safetensors"
         else (detector if detector.is_dir() else detector.parent) / WEIGHTS
     )
-    with weights.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
+    return file_digest(weights)[:12]

@@ -8,9 +8,7 @@ letters.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -18,6 +16,7 @@ from torch.nn.utils.parametrizations import spectral_norm
 
 from logoscope.generator.config import NetworkConfig
 from logoscope.generator.parts import Discriminator, Generator, with_batch_spread
+from logoscope.runtime.hub import timm_model
 
 _CELL = 16  # pixels
 _COLUMN_LATENTS = 16
@@ -112,7 +111,7 @@ class _FrozenFeatures(nn.Module):
 
     def __init__(self, pretrained: bool) -> None:
         super().__init__()
-        resnet: Any = timm.create_model(_BACKBONE, pretrained, in_chans=1).eval()
+        resnet = timm_model(_BACKBONE, pretrained, in_chans=1).eval()
         blocks = [*resnet.layer1, *resnet.layer2, resnet.layer3[0]]
         for block in [resnet, *blocks]:
             block.conv1, block.bn1 = nn.utils.fuse_conv_bn_eval(block.conv1, block.bn1), nn.Identity()

@@ -13,12 +13,12 @@ from accelerate import Accelerator
 from PIL import Image
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 from torch.nn import functional
 
 from logoscope.core.arrays import Floats, Pixels
-from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.errors import UnreadableFileError
+from logoscope.runtime.hub import timm_model
 
 INCEPTION = "inception_v3.tv_in1k"
 DINO = "vit_small_patch14_dinov2.lvd142m"
@@ -58,22 +58,15 @@ def standard_inception(path: Path) -> nn.Module:
     return network
 
 
-def _pretrained(name: str, **options: Any) -> nn.Module:
-    try:
-        return timm.create_model(name, pretrained=True, **options)
-    except (OSError, RuntimeError) as error:
-        raise LogoscopeError(f"scoring needs the model timm/{name}, which can't be had: {error}") from error
-
-
 class FeatureNetworks:
     """Inception v3 and DINOv2-small. They are downloaded on first use; `inception_weights` replaces the first."""
 
     def __init__(self, accelerator: Accelerator, inception_weights: Path | None = None) -> None:
         self.inception_name = inception_weights.name if inception_weights else f"timm/{INCEPTION}"
         self._accelerator = accelerator
-        inception: Any = standard_inception(inception_weights) if inception_weights else _pretrained(INCEPTION)
+        inception: Any = standard_inception(inception_weights) if inception_weights else timm_model(INCEPTION, True)
         self._inception = inception.to(accelerator.device, memory_format=torch.channels_last).eval()
-        self._dino = _pretrained(DINO, img_size=_DINO_SIDE).to(accelerator.device).eval()
+        self._dino = timm_model(DINO, True, img_size=_DINO_SIDE).to(accelerator.device).eval()
 
     def __call__(self, pictures: Iterable[Pixels]) -> Features:
         remaining, parts = iter(pictures), []
@@ -88,7 +81,8 @@ class FeatureNetworks:
     @torch.no_grad()
     def _batch(self, pictures: list[Pixels]) -> list[Tensor]:
         large, small = (self._resized(pictures, side) for side in (_INCEPTION_SIDE, _DINO_SIDE))
-        small = (small - small.new_tensor(IMAGENET_DEFAULT_MEAN)) / small.new_tensor(IMAGENET_DEFAULT_STD)
+        mean, std = (small.new_tensor(self._dino.pretrained_cfg[name]) for name in ("mean", "std"))
+        small = (small - mean) / std
         with self._accelerator.autocast():
             pooled = self._inception.forward_features((large * 2 - 1).permute(0, 3, 1, 2)).float().mean((2, 3))
             dino = self._dino(small.permute(0, 3, 1, 2))

@@ -50,6 +50,7 @@ class Search:
             brands=self.spotter.brands,
             model_version=self.spotter.model_version,
             fingerprint=self.spotter.fingerprint,
+            learnt=getattr(self.spotter, "learnt", None),
             inputs=self._listing.given,
             base=self._listing.base,
             **asdict(self.options),

@@ -4,11 +4,14 @@ import hashlib
 from pathlib import Path
 
 from logoscope.core.detections import Detection
+from logoscope.datasets.learnt import read_learnt
 from logoscope.detector.card import CARD, ONNX, ONNX_INT8, WEIGHTS, ModelCard
 from logoscope.detector.framing import detect
 from logoscope.media.photos import Photo
 from logoscope.runtime.device import Device
 from logoscope.runtime.networks import open_network
+
+VERSION_PREFIX = "trained-"
 
 
 def is_trained_model(path: Path) -> bool:
@@ -29,8 +32,9 @@ class TrainedSpotter:
         self.device = device
         self._framing = card.framing
         self.brands = card.brands
+        self.learnt = read_learnt(folder)
         self.decode_side = card.framing.long_side
-        self.model_version = f"trained-{self._session.digest}"
+        self.model_version = f"{VERSION_PREFIX}{self._session.digest}"
         self.fingerprint = hashlib.sha256((self._session.digest + card.model_dump_json()).encode()).hexdigest()[:16]
 
     def spot(self, photo: Photo) -> list[Detection]:

@@ -138,7 +138,7 @@ def write_scenes(
             if report:
                 report(number * _CHUNK + len(chunk))
 
-    with staged(output_folder(out)) as stage:
+    with staged(output_folder(out), "synth", aids=(CONTACT_SHEET, MASKS)) as stage:
         for folder in (drawer.pictures, MASKS) if masks else (drawer.pictures,):
             (stage / folder).mkdir()
         with closing(results):

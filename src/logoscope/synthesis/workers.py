@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import tempfile
 import threading
@@ -20,15 +21,16 @@ from logoscope.core.parallel import Item, Output, ordered_map
 _job: Callable[[Any], Any]  # in a worker
 
 
-def _end_with(parent: BaseProcess) -> None:
+def _end_with(parent: BaseProcess, job_file: Path) -> None:
     parent.join()
+    shutil.rmtree(job_file.parent, ignore_errors=True)  # A parent that was killed could not.
     os._exit(1)
 
 
 def _start(job_file: Path) -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the work.
-    threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+    threading.Thread(target=_end_with, args=[multiprocessing.parent_process(), job_file], daemon=True).start()
     cv2.setNumThreads(1)
     _job = pickle.loads(job_file.read_bytes())
 

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from logoscope.core.errors import UnreadableFileError, refuse_newer
 from logoscope.core.files import atomic_path
+from logoscope.core.json_text import parse_json
 
 FORMAT_VERSION = 1
 
@@ -30,10 +31,10 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], facts: Mapping[str, 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
-            facts = json.loads((file.metadata() or {})["logoscope"])
+            facts = parse_json((file.metadata() or {})["logoscope"])
             refuse_newer(path, facts.pop("version"), FORMAT_VERSION)
             tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (OSError, SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise UnreadableFileError(path, f"it is not a Logoscope checkpoint ({error})") from error
     return tensors, facts
 

@@ -18,11 +18,11 @@ from logoscope.datasets.tree import brand_key
 from logoscope.detector.framing import Framing
 from logoscope.synthesis.chance import Rng, pick
 from logoscope.synthesis.compose import open_preset
-from logoscope.synthesis.preset import Preset as ScenePreset
+from logoscope.synthesis.preset import Preset
 from logoscope.synthesis.settings import SceneSettings
 from logoscope.training.detector import Outcome, Stage, hold_out, train_detector
 from logoscope.training.detector.data import Example, PhotoSource, Source, digest, framing_for
-from logoscope.training.detector.presets import LITE, Preset
+from logoscope.training.detector.presets import LITE, TrainingPreset
 from logoscope.training.loop import Budget, Status, make_accelerator
 
 # The detector's preset does the mirroring.
@@ -48,7 +48,7 @@ def _with_margin(boxes: Boxes, height: int, width: int) -> Boxes:
 class SceneSource:
     """Scenes as a detector's training pictures. Each is used `uses` times on average."""
 
-    def __init__(self, scenes: ScenePreset, brands: tuple[str, ...], size: tuple[int, int], uses: int = 1) -> None:
+    def __init__(self, scenes: Preset, brands: tuple[str, ...], size: tuple[int, int], uses: int = 1) -> None:
         self.brands = brands
         self._scenes, self._size, self._uses = scenes, size, uses
         self._recent: deque[Example] = deque(maxlen=_RECENT_SCENES if uses > 1 else 1)
@@ -88,7 +88,7 @@ def with_artwork_names(photos: LabelledSet, brands: Sequence[str]) -> LabelledSe
     return replace(photos, brands=every, samples=samples)
 
 
-def _digest(scenes: ScenePreset) -> str:
+def _digest(scenes: Preset) -> str:
     """Changes with the artwork and the preset, but not with the backgrounds: more may be added before a resume."""
     total = hashlib.sha256(scenes.settings.preset.encode())
     for files in scenes.artwork:
@@ -97,7 +97,7 @@ def _digest(scenes: ScenePreset) -> str:
     return total.hexdigest()[:16]
 
 
-def plan_stages(scenes: ScenePreset, photos: LabelledSet | None, framing: Framing, mosaics: bool) -> list[Stage]:
+def plan_stages(scenes: Preset, photos: LabelledSet | None, framing: Framing, mosaics: bool) -> list[Stage]:
     """Synthetic first, then mostly real. `photos` come from `with_artwork_names`."""
     brands = photos.brands if photos else scenes.brands
     if mosaics:
@@ -117,7 +117,7 @@ def train_on_artwork(
     backgrounds: Path | None,
     out: Path,
     budget: Budget | None = None,
-    preset: Preset = LITE,
+    preset: TrainingPreset = LITE,
     photos: LabelledSet | None = None,
     settings: SceneSettings = TRAINING_SCENES,
     validation_share: float = 0.1,

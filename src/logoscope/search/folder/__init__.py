@@ -12,6 +12,7 @@ from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.files import write_text
 from logoscope.core.stored import read_versioned
+from logoscope.datasets.learnt import Learnt
 from logoscope.runtime.device import Device
 
 FORMAT_VERSION = 1
@@ -39,6 +40,7 @@ class Manifest(BaseModel):
     inputs: tuple[str, ...] = ()  # as they were given
     base: str  # the folder that relative sources start from
     finished: bool = False
+    learnt: Learnt | None = None  # a trained model's photos, which `eval` leaves out
 
 
 @dataclass(frozen=True)

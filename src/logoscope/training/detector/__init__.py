@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,9 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from logoscope.core.errors import LogoscopeError
+from logoscope.core.written import Written
 from logoscope.datasets.labelled import LabelledSet
-from logoscope.datasets.learnt import LEARNT, record_learnt
+from logoscope.datasets.learnt import LEARNT, Learnt, learnt_from, read_learnt
 from logoscope.datasets.split import split_labels
 from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, WEIGHTS
 from logoscope.detector.framing import Framing
@@ -25,9 +26,10 @@ from logoscope.training.curves import CURVES, draw_curves
 from logoscope.training.detector.batches import Batch, mosaic_batch, whole_batch
 from logoscope.training.detector.data import PhotoSource, Source, digest, framing_for, require_boxes
 from logoscope.training.detector.export import Export, export_detector, save_examples
-from logoscope.training.detector.presets import LITE, Preset
+from logoscope.training.detector.presets import LITE, TrainingPreset
 from logoscope.training.detector.validation import BestKeeper
 from logoscope.training.detector.weights import TrainedDetector, start_from
+from logoscope.training.folder import training_folder
 from logoscope.training.loop import (
     CHECKPOINT,
     LOG,
@@ -41,6 +43,7 @@ from logoscope.training.loop import (
     warm_hold_decay,
 )
 
+_FILES = (WEIGHTS, CARD, ONNX, ONNX_INT8, EXAMPLES, LEARNT, LOG, CURVES)
 _MIN_VALIDATION = 10  # Fewer photos would choose the "best" model by chance, and are better trained on.
 _MAX_VALIDATION = 300
 _AVERAGE_EVERY = 4  # steps
@@ -101,7 +104,7 @@ def paper_rate(share: float, warm_up: float) -> float:
     return min(1, max(share / warm_up, 0.001)) * 0.1 ** ((share >= 8 / 12) + (share >= 11 / 12))
 
 
-def _optimisation(network: Detector, preset: Preset, budget: Budget) -> tuple[Phase, Callable[[float], float]]:
+def _optimisation(network: Detector, preset: TrainingPreset, budget: Budget) -> tuple[Phase, Callable[[float], float]]:
     if preset.schedule == "adamw":
         return Phase(_Objective(network), adamw(network, preset.rate), clip_norm=10), warm_hold_decay
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
@@ -110,7 +113,7 @@ def _optimisation(network: Detector, preset: Preset, budget: Budget) -> tuple[Ph
     return Phase(_Objective(network), optimizer, clip_norm=35), partial(paper_rate, warm_up=warm_up)
 
 
-def _batches(stages: Sequence[Stage], preset: Preset, state: _State, rng: Rng) -> Iterator[Batch]:
+def _batches(stages: Sequence[Stage], preset: TrainingPreset, state: _State, rng: Rng) -> Iterator[Batch]:
     ends = list(accumulate(stage.share for stage in stages))
     while True:
         stage = stages[sum(float(state.share) * ends[-1] >= end for end in ends[:-1])]
@@ -118,17 +121,16 @@ def _batches(stages: Sequence[Stage], preset: Preset, state: _State, rng: Rng) -
         yield (mosaic_batch if mosaics else whole_batch)(stage.source, rng, preset.batch_size, preset.mirror)
 
 
-def _new_network(preset: Preset, brands: Sequence[str], resumed: bool) -> Detector:
-    try:
-        network = Detector(preset.config, brands, pretrained=preset.start == "imagenet" and not resumed)
-    except (OSError, RuntimeError) as error:
-        raise LogoscopeError(f"the ImageNet weights of {preset.config.backbone} can't be had: {error}") from error
+def _new_network(preset: TrainingPreset, brands: Sequence[str], resumed: bool) -> Detector:
+    network = Detector(preset.config, brands, pretrained=preset.start == "imagenet" and not resumed)
     if isinstance(preset.start, Path) and not resumed:
         start_from(network, preset.start)
     return network.to(memory_format=torch.channels_last)
 
 
-def _facts(stages: Sequence[Stage], preset: Preset, framing: Framing, validation: LabelledSet | None) -> dict[str, Any]:
+def _facts(
+    stages: Sequence[Stage], preset: TrainingPreset, framing: Framing, validation: LabelledSet | None
+) -> dict[str, Any]:
     return {
         "detector": preset.config.model_dump(),
         "list of brands": stages[0].source.brands,
@@ -140,21 +142,17 @@ def _facts(stages: Sequence[Stage], preset: Preset, framing: Framing, validation
     }
 
 
-def _check(stages: Sequence[Stage], validation: LabelledSet | None, out: Path) -> None:
+def _check(stages: Sequence[Stage], validation: LabelledSet | None) -> None:
     brands = {stage.source.brands for stage in stages}
     if len(brands) != 1 or (validation and validation.brands not in brands):
         raise LogoscopeError("training needs stages and validation photos that list the same brands in the same order")
-    ours = (WEIGHTS, CARD, ONNX, ONNX_INT8, EXAMPLES, LEARNT, LOG, CURVES)
-    if not (out / CHECKPOINT).exists() and (taken := [name for name in ours if (out / name).exists()]):
-        raise LogoscopeError(f"{out} holds {taken[0]} but no checkpoint to go on from; choose a new folder")
-    out.mkdir(parents=True, exist_ok=True)
 
 
-def _record_data(stages: Sequence[Stage], out: Path) -> None:
+def _record_data(stages: Sequence[Stage], validation: LabelledSet | None, start: Learnt | None, out: Path) -> None:
     save_examples(stages[-1].source, out)
-    photos = tuple(sample for stage in stages if stage.photos for sample in stage.photos.samples)
-    if photos and not (out / LEARNT).exists():
-        record_learnt(LabelledSet(stages[0].source.brands, photos), out)
+    if (earlier := read_learnt(out)) is None or earlier.validation is None:
+        photos = (sample for stage in stages if stage.photos for sample in stage.photos.samples)
+        learnt_from(photos, validation.samples if validation else (), start or earlier).save(out / LEARNT)
 
 
 def train_detector(
@@ -162,7 +160,7 @@ def train_detector(
     framing: Framing,
     out: Path,
     budget: Budget,
-    preset: Preset = LITE,
+    preset: TrainingPreset = LITE,
     validation: LabelledSet | None = None,
     seed: int = 0,
     report: Callable[[Status], None] | None = None,
@@ -174,28 +172,36 @@ def train_detector(
     `framing` is the size at which the trained model will see photos. The `validation` photos choose the best
     checkpoint and calibrate its scores.
     """
-    _check(stages, validation, out)
+    _check(stages, validation)
     accelerator = accelerator or make_accelerator()
-    torch.manual_seed(seed)
-    state = _State(_new_network(preset, stages[0].source.brands, (out / CHECKPOINT).exists()), preset.average_weights)
-    keeper = BestKeeper(TrainedDetector(state.average or state.network, framing), validation, out, accelerator)
+    with training_folder(out, _FILES, accelerator):
+        torch.manual_seed(seed)
+        state = _State(
+            _new_network(preset, stages[0].source.brands, (out / CHECKPOINT).exists()), preset.average_weights
+        )
+        keeper = BestKeeper(TrainedDetector(state.average or state.network, framing), validation, out, accelerator)
+        start = read_learnt(preset.start) if isinstance(preset.start, Path) else None
+        record_data = cache(partial(_record_data, stages, validation, start, out))  # once, at the first checkpoint
 
-    def at_checkpoint(status: Status) -> dict[str, float]:
-        _record_data(stages, out)
-        return keeper.consider(status)
+        def at_checkpoint(status: Status) -> dict[str, float]:
+            record_data()
+            return keeper.consider(status)
 
-    phase, rate = _optimisation(state.network, preset, budget)
-    batches, facts = partial(_batches, stages, preset, state), _facts(stages, preset, framing, validation)
-    task = Task(state, [phase], batches, facts, rate, state.advance, at_checkpoint)
-    interval = min(max((budget.minutes or math.inf) * 4, 2), 60)
-    status = fit(task, budget, out, seed, report, interval, accelerator)
-    if not accelerator.is_main_process:
-        return None
-    if not status.figures:  # The budget was used already, perhaps by a run that was killed before it saved its model.
-        state.eval()
-        at_checkpoint(status)
-    draw_curves(out / LOG, out / CURVES)
-    return Outcome(status, TrainedDetector.load(out), export_detector(out) if export else None)
+        phase, rate = _optimisation(state.network, preset, budget)
+        batches, facts = partial(_batches, stages, preset, state), _facts(stages, preset, framing, validation)
+        task = Task(state, [phase], batches, facts, rate, state.advance, at_checkpoint)
+        interval = min(max((budget.minutes or math.inf) * 4, 2), 60)
+        status = fit(task, budget, out, seed, report, interval, accelerator)
+        if not accelerator.is_main_process:
+            return None
+        if (
+            not status.figures
+        ):  # The budget was used already, perhaps by a run that was killed before it saved its model.
+            state.eval()
+            at_checkpoint(status)
+        Written(out, "train").record([CURVES])
+        draw_curves(out / LOG, out / CURVES)
+        return Outcome(status, TrainedDetector.load(out), export_detector(out) if export else None)
 
 
 def hold_out(labelled: LabelledSet, share: float = 0.1, seed: int = 0) -> tuple[LabelledSet, LabelledSet | None]:
@@ -214,7 +220,7 @@ def train_on_labels(
     labelled: LabelledSet,
     out: Path,
     budget: Budget | None = None,
-    preset: Preset = LITE,
+    preset: TrainingPreset = LITE,
     validation_share: float = 0.1,
     seed: int = 0,
     report: Callable[[Status], None] | None = None,

@@ -1,8 +1,8 @@
 """A trained detector as ONNX files, in 32 and 8 bits, checked against PyTorch."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,8 +16,10 @@ from logoscope.core.boxes import as_boxes, iou
 from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
+from logoscope.core.scratch import scratch_in
+from logoscope.core.written import Written
 from logoscope.datasets.learnt import LEARNT
-from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, ModelCard
+from logoscope.detector.card import CARD, EXAMPLES, ONNX, ONNX_INT8, WEIGHTS, ModelCard
 from logoscope.detector.framing import detect_fitted, stack_padded
 from logoscope.detector.network import Detector
 from logoscope.media.discovery import photo_files
@@ -27,8 +29,12 @@ from logoscope.runtime.session import Session
 from logoscope.training.detector.data import Source
 from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.export import export_onnx, quantize
+from logoscope.training.folder import lock_folder
+from logoscope.training.loop import CHECKPOINT
 
 _EXAMPLE_COUNT = 32  # Half calibrate the 8-bit file, and the other half check both files.
+_EXAMPLE_FILES = tuple(f"{EXAMPLES}/{index:02}.jpg" for index in range(_EXAMPLE_COUNT))
+_EXPORTS = (ONNX, ONNX_INT8, CARD)
 _CONFIDENT = 0.3
 # These are cheap and sensitive to rounding, and OpenVINO can't compile a quantised layer that follows RoI Align.
 _FLOAT_LAYERS = ("guide", "refine", "offsets", "roi_head")
@@ -66,8 +72,9 @@ class _OnePicture(nn.Module):
 def save_examples(source: Source, folder: Path) -> None:
     """Keep a few training pictures beside the weights, so that exporting needs no data set."""
     rng = np.random.default_rng(0)
-    for index in range(_EXAMPLE_COUNT):
-        if not (path := folder / EXAMPLES / f"{index:02}.jpg").exists():
+    Written(folder, "train").record(_EXAMPLE_FILES)
+    for path in (folder / name for name in _EXAMPLE_FILES):
+        if not path.exists():
             write_picture(path, source.draw(rng).pixels)
 
 
@@ -87,7 +94,7 @@ def agreement(first: Sequence[list[Detection]], second: Sequence[list[Detection]
 def _pictures(model: TrainedDetector, folder: Path, photos: Path | None) -> list[Pixels]:
     if photos is None and not (folder / EXAMPLES).is_dir():
         raise LogoscopeError(f"{folder} has no {EXAMPLES} folder; name some typical photos with --photos")
-    paths = photo_files(photos or folder / EXAMPLES)
+    paths = photo_files(photos) if photos else [folder / name for name in _EXAMPLE_FILES if (folder / name).is_file()]
     if not paths:
         raise LogoscopeError(f"{photos or folder / EXAMPLES} holds no photos")
     paths = paths[:: max(1, len(paths) // _EXAMPLE_COUNT)][:_EXAMPLE_COUNT]
@@ -100,25 +107,30 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
 
     The card sends searches to the 8-bit file only where it agrees well with PyTorch.
     """
-    model, folder = TrainedDetector.load(trained), trained if trained.is_dir() else trained.parent
-    out, names = out or folder, (ONNX, ONNX_INT8, CARD)
-    if out.resolve() != folder.resolve() and (taken := [name for name in names if (out / name).exists()]):
+    folder = trained if trained.is_dir() else trained.parent
+    out = out or folder
+    in_place = out.resolve() == folder.resolve()
+    if not in_place and (taken := [name for name in (*_EXPORTS, WEIGHTS, LEARNT) if (out / name).exists()]):
         raise LogoscopeError(f"{out} already holds {taken[0]}; choose another folder")
+    with lock_folder(out) if in_place and (out / CHECKPOINT).exists() else nullcontext():
+        return _export(TrainedDetector.load(trained), folder, out, photos)
+
+
+def _export(model: TrainedDetector, folder: Path, out: Path, photos: Path | None) -> Export:
     pictures, brands = _pictures(model, folder, photos), model.network.brands
     checked = pictures[1::2] or pictures
 
     def detections(file: Path) -> list[list[Detection]]:
         return list(ordered_map(partial(detect_fitted, Session(file).run, brands), checked))
 
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=out) as temporary:
-        scratch, example = Path(temporary), {"pictures": torch.from_numpy(stack_padded(pictures[:1]))}
+    with scratch_in(out) as scratch:
+        example = {"pictures": torch.from_numpy(stack_padded(pictures[:1]))}
         axes = {"pictures": {1: "height", 2: "width"}, "boxes": {0: "count"}, "scores": {0: "count"}}
         export_onnx(_OnePicture(model.network), example, ["boxes", "scores"], axes, scratch / ONNX)
         calibration = ({"pictures": stack_padded([pixels])} for pixels in pictures[::2])
         quantize(scratch / ONNX, scratch / ONNX_INT8, calibration, lambda node: any(map(node.count, _FLOAT_LAYERS)))
         expected = [detect_fitted(model.run, brands, pixels) for pixels in checked]
-        float32, int8 = (agreement(expected, detections(scratch / name)) for name in names[:2])
+        float32, int8 = (agreement(expected, detections(scratch / name)) for name in (ONNX, ONNX_INT8))
         if not float32.within(0.01, 0.97):
             raise LogoscopeError(f"the exported model differs from the trained one ({float32}), so it was not kept")
         precise = int8.within(0.1, 0.9)
@@ -127,6 +139,6 @@ def export_detector(trained: Path, out: Path | None = None, photos: Path | None 
         if (folder / LEARNT).exists():
             shutil.copyfile(folder / LEARNT, scratch / LEARNT)
             (scratch / LEARNT).replace(out / LEARNT)
-        for name in names:
+        for name in _EXPORTS:
             (scratch / name).replace(out / name)
     return Export(out, card, float32, int8)

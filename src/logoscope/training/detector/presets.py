@@ -14,7 +14,7 @@ from logoscope.runtime.session import SHIPPED
 
 
 @dataclass(frozen=True)
-class Preset:
+class TrainingPreset:
     """Change one with `dataclasses.replace`."""
 
     config: DetectorConfig
@@ -30,7 +30,7 @@ class Preset:
     epochs: int | None = None
 
 
-LITE = Preset(
+LITE = TrainingPreset(
     config.LITE,
     start=SHIPPED / "finder.safetensors",
     framing=None,
@@ -42,7 +42,7 @@ LITE = Preset(
     average_weights=True,
     minutes=15,
 )
-PAPER = Preset(
+PAPER = TrainingPreset(
     config.PAPER,
     start="imagenet",
     framing=Framing(long_side=1000, short_side=600),
@@ -68,7 +68,7 @@ ABLATION: dict[str, dict[str, Any]] = {
 }
 
 
-def customised(preset: Preset, start: Path | None = None, **switches: object) -> Preset:
+def customised(preset: TrainingPreset, start: Path | None = None, **switches: object) -> TrainingPreset:
     """`preset` with other values for fields of its `DetectorConfig`, and whatever must change with them."""
     follow: dict[str, object] = {}
     if switches.get("anchors") == "fixed":

@@ -16,8 +16,9 @@ from logoscope.datasets.write import write_samples
 from logoscope.media.artwork import cut_out
 from logoscope.media.discovery import photo_files
 from logoscope.media.photos import Photo, read_photo
+from logoscope.media.staging import require_empty, staged
 from logoscope.training.detector import train_on_labels
-from logoscope.training.detector.presets import LITE, Preset
+from logoscope.training.detector.presets import LITE, TrainingPreset
 from logoscope.training.detector.weights import TrainedDetector
 from logoscope.training.loop import Budget, Status
 
@@ -76,7 +77,8 @@ def box_logos(detector: TrainedDetector, folder: Path, out: Path, min_score: flo
             boxed.count += 1
             yield _sample(path, photo, best.box)
 
-    write_samples(samples(), _BRANDS, "coco", out)
+    with staged(out, "gan-label") as stage:
+        write_samples(samples(), _BRANDS, "coco", stage)
     return boxed
 
 
@@ -87,7 +89,7 @@ def label_logos(
     budget: Budget,
     examples: LabelledSet | None = None,
     min_score: float = DEFAULT_MIN_SCORE,
-    preset: Preset = LITE,
+    preset: TrainingPreset = LITE,
     seed: int = 0,
     report: Callable[[Status], None] | None = None,
     accelerator: Accelerator | None = None,
@@ -97,8 +99,7 @@ def label_logos(
     Without `examples`, the folder's logos on plain grounds serve. `out/detector` suits the style loss, and
     `out/labels` is a set to train a generator on. Of several processes, only the first gets a result.
     """
-    if (out / LABELS).exists():
-        raise LogoscopeError(f"{out} holds {LABELS} already; choose a new folder")
+    require_empty(out / LABELS, "gan-label")
     logos = _as_one_class(examples) if examples else plain_ground_labels(folder)
     train = partial(train_on_labels, budget=budget, seed=seed, report=report, accelerator=accelerator)
     train(_as_one_class(scene_text), out / TEXT_DETECTOR, preset=preset, export=False)
