@@ -18,7 +18,8 @@ import psutil
 
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.media.discovery import photo_files
-from logoscope.search.folder import DETECTIONS, HITS, Run
+from logoscope.search.folder import DETECTIONS, Run
+from logoscope.search.folder.pictures import HITS
 
 PER_FOLDER = 1000
 

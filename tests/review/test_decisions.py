@@ -15,11 +15,11 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.read import read_labels
 from logoscope.media.photos import Photo
 from logoscope.recognition.gallery import Gallery
-from logoscope.review.decisions import DECISIONS, Decisions
+from logoscope.review.decisions import Decisions
 from logoscope.review.export import export_coco
 from logoscope.review.learning import improve_gallery
 from logoscope.review.pictures import cut_box
-from logoscope.search.folder import DETECTIONS, Manifest, Run
+from logoscope.search.folder import DECISIONS, DETECTIONS, Manifest, Run
 from logoscope.search.job import find
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -95,7 +95,7 @@ def test_two_reviewers_lose_nothing(run):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 2}, "newer"), ({"search": "other"}, "earlier search"), ({"decisions": [{}]}, "damaged")],
+    [({"version": 3}, "newer"), ({"decisions": [{}]}, "damaged")],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(run, change, cause):
     Decisions(run).accept(PHOTO, SURE)

@@ -51,7 +51,7 @@ def test_a_rerun_searches_only_the_objects_that_changed(bright, make_photos, buc
     assert len(sources(out)) == 4
     assert sum(name.startswith("hits/") for name in contents(out)) == 1
     assert len(find(bright("other"), f"{bucket}/in/0/001.png", out, overwrite=True)) == len(sources(out)) == 1
-    assert set(contents(out)) == {"run.json", "detections.jsonl", "detections.csv"}
+    assert set(contents(out)) == {"run.json", "detections.jsonl", "detections.csv", ".written-find.jsonl"}
 
 
 def test_a_users_own_objects_are_not_replaced(bright, make_photos, memory, contents):

@@ -7,11 +7,13 @@ import pytest
 
 from logoscope.core.boxes import mask_box
 from logoscope.core.detections import Detection
+from logoscope.core.written import Written
 from logoscope.exposure.report import write_report
 from logoscope.media.video import read_frames
 from logoscope.media.video.writing import writing_video
+from logoscope.search.folder.pictures import annotated_name
 from logoscope.search.job import find
-from logoscope.search.video import annotated_path, search_video
+from logoscope.search.video import search_video
 from logoscope.search.video.shots import camera_shift, glance
 
 STEADY = [index / 20 for index in range(201)]
@@ -100,22 +102,24 @@ def test_a_threshold_of_zero_keeps_everything(tmp_path):
 def test_a_damaged_video_ends_with_an_error_after_its_frames(tmp_path):
     path = film(tmp_path / "a.mkv", [("red", 0, 10)])
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
-    *frames, last = search_video(ColourSpotter(), path, "a.mkv", folder=tmp_path, annotate=True)
+    *frames, last = search_video(ColourSpotter(), path, "a.mkv", folder=Written(tmp_path, "find"), annotate=True)
     assert len(frames) > 4 and all(frame.detections for frame in frames)
     assert "cut short" in last.error and last.time == pytest.approx(frames[-1].time + frames[-1].duration)
-    assert annotated_path(tmp_path, "a.mkv").exists()
+    assert (tmp_path / annotated_name("a.mkv")).exists()
 
 
 def test_a_file_that_is_no_video_is_one_error(tmp_path):
     (tmp_path / "a.mp4").write_text("no video")
-    (only,) = search_video(ColourSpotter(), tmp_path / "a.mp4", "a.mp4", folder=tmp_path / "run", annotate=True)
+    (only,) = search_video(
+        ColourSpotter(), tmp_path / "a.mp4", "a.mp4", folder=Written(tmp_path / "run", "find"), annotate=True
+    )
     assert only.error and only.time is None
-    assert not (tmp_path / "run").exists()
+    assert [path.name for path in (tmp_path / "run").iterdir()] == [".written-find.jsonl"]
 
 
 def test_the_annotated_video_has_every_frame_at_its_time_with_boxes(tmp_path):
     path = film(tmp_path / "a.mp4", [("red", 2, 5)], UNSTEADY, turned=True)
-    list(search_video(ColourSpotter(), path, "../a.mp4", folder=tmp_path / "run", annotate=True))
+    list(search_video(ColourSpotter(), path, "../a.mp4", folder=Written(tmp_path / "run", "find"), annotate=True))
     (copy,) = (tmp_path / "run" / "annotated").iterdir()
     pairs = list(zip(read_frames(path), read_frames(copy), strict=True))
     assert [drawn.time for _, drawn in pairs] == pytest.approx([plain.time for plain, _ in pairs], abs=1e-3)
@@ -125,7 +129,7 @@ def test_the_annotated_video_has_every_frame_at_its_time_with_boxes(tmp_path):
 
 def test_cancelling_leaves_no_threads_and_no_half_video(tmp_path):
     path, threads = film(tmp_path / "a.mp4", []), threading.active_count()
-    results = search_video(ColourSpotter(), path, "a.mp4", folder=tmp_path, annotate=True)
+    results = search_video(ColourSpotter(), path, "a.mp4", folder=Written(tmp_path, "find"), annotate=True)
     assert [next(results).time for _ in range(3)] == [0, 0.5, 1]
     results.close()
     assert threading.active_count() == threads

@@ -1,19 +1,32 @@
 """Terminal output that the commands share. Markup is off, so brand and file names print as they are."""
 
 import io
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
+from rich.text import Text
 
 if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows can't take every name, nor UTF-8 every file's.
     sys.stdout.reconfigure(errors="backslashreplace")
 
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class _PlainConsole(Console):
+    """Shows control characters as `\\x1b`, so that a name can't steer the terminal."""
+
+    def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
+        return super().render_str(_CONTROL.sub(lambda code: ascii(code[0])[1:-1], text), **options)
+
+
+out = _PlainConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = _PlainConsole(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
 def progress_bar() -> Progress:

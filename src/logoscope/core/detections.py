@@ -56,7 +56,7 @@ class Result:
     candidates: tuple[Detection, ...] = ()  # the best of those that scored under the threshold
     time: float | None = None  # seconds from the start of a video
     duration: float | None = None  # seconds of the video that this frame stands for
-    sha256: str | None = None  # of a photo's file
+    sha256: str | None = None  # of the file
     error: str | None = None
     mentions: tuple[Detection, ...] = ()  # brands' names in running text, which count in no figure
 

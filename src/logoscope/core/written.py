@@ -8,17 +8,20 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from logoscope.core.errors import LogoscopeError, refuse_newer
-from logoscope.core.files import atomic_path, is_partial
+from logoscope.core.files import atomic_path, is_partial, visible_files
 from logoscope.core.json_text import parse_json
 
 FORMAT_VERSION = 1
 _LIST = re.compile(r"\.written-[a-z-]+\.jsonl")
 _HEAD = json.dumps({"version": FORMAT_VERSION})
+_KEY = r"([^/]*~[0-9a-f]{12}|[a-z0-9_.-]+)"
+_SEARCH_PICTURE = re.compile(rf"hits/{_KEY}\.jpg|annotated/{_KEY}\.mp4|thumbnails/{_KEY}/\d+-\d+\.jpg")
+_OWN_KEY = re.compile(r"[^/]+/[^/]*(~[0-9a-f]{12}|\.[a-z0-9]*[a-z][a-z0-9]*)(\.jpg|\.mp4|/.*)")
 _OUTWARDS = re.compile(r"(^|[/\\])\.{0,2}([/\\]|$)|^[A-Za-z]:|\0")
 
 
@@ -121,11 +124,16 @@ class Written:
         with self._lock:
             for name in names:
                 self._files.pop(name, None)
+            self.compact()
+
+    def compact(self) -> None:
+        """Writes the list anew, in order, so that it is the same however the files came about."""
+        with self._lock:
             if not self._files:
                 self.path.unlink(missing_ok=True)
                 return
             with atomic_path(self.path) as partial:
-                partial.write_text(_HEAD + _lines(self._files.items()), encoding="ascii")
+                partial.write_text(_HEAD + _lines(sorted(self._files.items())), encoding="ascii")
 
     def _tidy(self, inner: Path) -> None:
         for path in (self.folder / inner).glob(".*.partial*"):
@@ -136,16 +144,38 @@ class Written:
                 (self.folder / folder).rmdir()
 
 
-def outputs_in(folder: str, names: Iterable[str], material: bool = True) -> Iterator[str]:
+def looks_like_search_picture(name: str) -> bool:
+    """Whether `find` could have given a picture this path."""
+    return _SEARCH_PICTURE.fullmatch(name) is not None
+
+
+def unlisted_outputs(names: Container[str], files_under: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """The pictures of a search or a scoring that has no list, as release 0.2.0 wrote none, known by their names.
+
+    `names` are a folder's entries, and `files_under` gives the paths in one of its sub-folders.
+    """
+    if "run.json" in names and "detections.jsonl" in names and list_name("find") not in names:
+        paths = (f"{kind}/{name}" for kind in ("hits", "annotated", "thumbnails") for name in files_under(kind))
+        yield from (path for path in paths if looks_like_search_picture(path) and _OWN_KEY.fullmatch(path))
+    if "scores.json" in names and "confusions.csv" in names:
+        yield from ("precision-recall.png", "confusions.png", "worst-errors.jpg")
+
+
+def outputs_in(folder: str, names: Collection[str], material: bool = True) -> Iterator[str]:
     """The paths of what commands wrote with `folder` as their output. `names` are the folder's entries."""
+    found = list(unlisted_outputs(names, lambda kind: visible_files(Path(folder, kind))))
     for path in (Path(folder, name) for name in names if is_list(name)):
-        for name, is_material in parse_list(path.read_bytes(), path).items():
-            if material or not is_material:
-                yield f"{folder.removesuffix(os.sep)}{os.sep}{name.replace('/', os.sep)}"
+        listed = parse_list(path.read_bytes(), path)
+        found += (name for name, is_material in listed.items() if material or not is_material)
+    return (f"{folder.removesuffix(os.sep)}{os.sep}{name.replace('/', os.sep)}" for name in found)
 
 
-def outputs_around(folder: str) -> Iterator[str]:
-    """What is no input in a folder that the user has named: the output of it and of those above it, less material."""
-    for place in (Path(folder), *Path(folder).parents):
+def outputs_around(folder: str, seen: set[Path]) -> Iterator[str]:
+    """What is no input in a folder that the user has named: the output of it and of those above it, less material.
+
+    Folders in `seen` are passed over, and the others added to it.
+    """
+    for place in {Path(folder), *Path(folder).parents} - seen:
+        seen.add(place)
         with suppress(OSError):
-            yield from outputs_in(str(place), (path.name for path in place.glob(list_name("*"))), material=False)
+            yield from outputs_in(str(place), os.listdir(place), material=False)  # noqa: PTH208 (only names are needed)

@@ -1,16 +1,15 @@
 """Detections that are already on disk, and which labelled picture each line is about."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logoscope.core.detections import Result, checked_result
-from logoscope.core.errors import UnreadableFileError
+from logoscope.core.detections import Result
 from logoscope.datasets.labelled import Sample
 from logoscope.datasets.tree import fold, path_parts
 from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
+from logoscope.search.folder.reader import read_lines
 
 
 def is_stored(path: Path) -> bool:
@@ -19,16 +18,7 @@ def is_stored(path: Path) -> bool:
 
 
 def _read_results(path: Path) -> Iterator[Result]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                result = checked_result(json.loads(line))
-            except ValueError as error:
-                raise UnreadableFileError(path, f"line {number} is not a result: {error}") from error
-            if result.time is None:
-                yield result
+    return (result for line in read_lines(path) if (result := line.result()).time is None)
 
 
 def _tails(path: str) -> Iterator[tuple[str, ...]]:

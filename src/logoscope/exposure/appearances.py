@@ -11,10 +11,10 @@ import numpy as np
 from logoscope.core.arrays import Floats
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
+from logoscope.exposure.spans import ROUNDING, reaches
 from logoscope.search.video.thumbnails import thumbnail_name
 
 HEAT_ROWS, HEAT_COLUMNS = 54, 96
-_ROUNDING = 0.005  # seconds that stored times may be off by
 _ZONES = (
     ("top left", "top centre", "top right"),
     ("centre left", "centre", "centre right"),
@@ -144,7 +144,7 @@ class Video:
     def _count(self, time: float, frame: Result, detections: Sequence[Detection], next_time: float) -> None:
         """A frame that states no duration lasts until the next; the last one, as long as the one before it."""
         end = time + (frame.duration or self._step)
-        end = next_time if end > next_time - _ROUNDING else end
+        end = next_time if reaches(end, next_time) else end
         by_brand: dict[str, list[Detection]] = {}
         for found in detections:
             by_brand.setdefault(found.brand, []).append(found)
@@ -165,6 +165,6 @@ class Video:
     def _end_all_but(self, brands: Collection[str]) -> None:
         for brand in [brand for brand in self._open if brand not in brands]:
             appearance, heat = self._open.pop(brand)
-            if appearance.seconds >= self._min_seconds - _ROUNDING:
+            if appearance.seconds >= self._min_seconds - ROUNDING:
                 self.appearances.append(appearance)
                 self._heat[brand] += heat

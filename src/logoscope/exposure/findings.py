@@ -8,13 +8,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from logoscope.core.arrays import Floats
-from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result, checked_result
-from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.errors import LogoscopeError
 from logoscope.exposure.appearances import Video, empty_heat
 from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
-from logoscope.search.folder import DETECTIONS, MANIFEST, Manifest, Run
+from logoscope.search.folder import Run
+from logoscope.search.folder.pictures import thumbnails_name
 from logoscope.search.photos import CANDIDATE_FLOOR
-from logoscope.search.video.thumbnails import thumbnail_folder
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,11 @@ class Settings:
                 raise LogoscopeError(f"{name} must be a number from 0 up, not {number}")
 
 
-def open_run(folder: Path) -> Run:
-    """A run, or a folder with only a `detections.jsonl`, for which nothing is known about the search."""
-    if (folder / MANIFEST).exists() or not (folder / DETECTIONS).is_file():
-        return Run.open(folder)
-    unknown = Manifest(
-        brands=(), model_version="", fingerprint="", min_score=0, fps=DEFAULT_FPS, base=".", finished=True
-    )
-    return Run(folder, unknown)
-
-
 def stored_results(run: Run) -> Iterator[Result]:
-    for number, record in enumerate(run.records(), 1):
-        try:
-            result = checked_result(record)
-            if result.error is None and not (result.width and result.height):
-                raise ValueError("it has no width and height")
-        except ValueError as error:
-            raise UnreadableFileError(run.folder / DETECTIONS, f"record {number} is not a result: {error}") from error
+    for line in run.lines():
+        result = line.result()
+        if result.error is None and not (result.width and result.height):
+            raise line.fault("it has no width and height")
         yield result
 
 
@@ -116,7 +103,7 @@ class Findings:
 
     def _video(self, source: str) -> Video:
         if source not in self.videos:
-            folder = thumbnail_folder(self.run.folder, source)
+            folder = self.run.folder / thumbnails_name(source)
             thumbnails = {path.name for path in folder.glob("*.jpg")}
             step = 1 / self.run.manifest.fps
             self.videos[source] = Video(source, self.settings.min_seconds, step, thumbnails, self.heat)

@@ -16,9 +16,9 @@ from logoscope.exposure.evidence import MAX_MATCHES, Match, crop, relocated
 from logoscope.exposure.figures import BrandFigures
 from logoscope.exposure.findings import Findings
 from logoscope.media.video.decoding import clock
-from logoscope.search.video.thumbnails import thumbnail_folder
+from logoscope.search.folder.pictures import thumbnails_name
+from logoscope.search.folder.reports import SIGNATURE
 
-SIGNATURE = '<meta name="generator" content="Logoscope report">'
 MAX_APPEARANCES = 2000
 MAX_TIMELINES = 100
 MAX_HEAT_MAPS = 60
@@ -69,7 +69,7 @@ def _appearances(
 
     def thumbnail(one: Appearance) -> bytes | None:
         return (
-            (thumbnail_folder(findings.run.folder, one.source) / one.thumbnail).read_bytes() if one.thumbnail else None
+            (findings.run.folder / thumbnails_name(one.source) / one.thumbnail).read_bytes() if one.thumbnail else None
         )
 
     chosen = fair_share(ranked, MAX_APPEARANCES)

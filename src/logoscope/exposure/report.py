@@ -1,5 +1,6 @@
 """Writing the report of a `find`, from its stored detections alone."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +8,14 @@ from tempfile import TemporaryDirectory
 
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError
+from logoscope.core.files import atomic_path
 from logoscope.core.tables import write_csv
 from logoscope.exposure import page, sheets
 from logoscope.exposure.figures import BrandFigures, brand_figures
-from logoscope.exposure.findings import Findings, Settings, open_run, stored_results
+from logoscope.exposure.findings import Findings, Settings, stored_results
 from logoscope.review.decisions import Decisions
-
-PAGE = "report.html"
+from logoscope.search.folder import Run
+from logoscope.search.folder.reports import PAGE, report_files
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,15 @@ def write_report(
     Without `min_score`, each result's `detections` count as they stand. Review decisions are applied, unless
     `results` stand in for the stored ones. `photos_in` is the folder that holds the photos now, if they have moved.
     """
-    run = open_run(Path(folder))
+    run = Run.open_detections(Path(folder))
     findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))
     reviewed = map(Decisions(run).apply, stored_results(run))
     out = Path(folder if out is None else out)
     earlier = _earlier_report(out)
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".report-", dir=out) as staging:  # A failure leaves the earlier report whole.
+    with TemporaryDirectory(prefix="logoscope-") as staging:  # A failure leaves the earlier report whole.
         brands = _write(Path(staging), findings, reviewed if results is None else results)
-        files = tuple(path.replace(out / path.name) for path in sorted(Path(staging).iterdir()))
+        files = tuple(_put(path, out / path.name) for path in sorted(Path(staging).iterdir()))
     for stale in earlier.difference(files):
         stale.unlink(missing_ok=True)
     counts = len(findings.videos), findings.photos.searched
@@ -64,13 +66,17 @@ def write_report(
 
 def _earlier_report(out: Path) -> set[Path]:
     """The files of an earlier report. Any other file with one of their names is refused."""
-    marks = {PAGE: page.SIGNATURE, **sheets.HEADERS}
-    earlier = {out / name for name in marks if (out / name).exists()}
-    for path in sorted(earlier):
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if marks[path.name] not in file.read(1000).splitlines():
-                raise LogoscopeError(f"{path} is not part of a Logoscope report: move it, or choose another --out")
-    return earlier
+    earlier = report_files(out)
+    for path, is_report in earlier.items():
+        if not is_report:
+            raise LogoscopeError(f"{path} is not part of a Logoscope report: move it, or choose another --out")
+    return set(earlier)
+
+
+def _put(staged: Path, target: Path) -> Path:
+    with atomic_path(target) as partial:
+        shutil.copyfile(staged, partial)
+    return target
 
 
 def _write(folder: Path, findings: Findings, results: Iterable[Result]) -> tuple[BrandFigures, ...]:

@@ -77,6 +77,7 @@ class _Walk:
         self._kind, self._skip = kind, skip
         self._seen: set[str] = set()
         self._outputs: set[str] = set()
+        self._around: set[Path] = set()
 
     def is_new(self, real_path: str) -> bool:
         known = real_path in self._seen
@@ -91,8 +92,8 @@ class _Walk:
         try:
             with os.scandir(folder) as listing:
                 entries = list(listing)
-            names = (entry.name for entry in entries)
-            self._outputs.update(outputs_around(real_folder) if named else outputs_in(real_folder, names))
+            names = [entry.name for entry in entries]
+            self._outputs.update(outputs_around(real_folder, self._around) if named else outputs_in(real_folder, names))
         except OSError:
             yield folder
             return
@@ -102,6 +103,8 @@ class _Walk:
             if os.path.isdir(path) if is_link else entry.is_dir():  # noqa: PTH112 (it never raises)
                 if not (self._skip and self._skip(path)):
                     yield from self.files(path, named=False)
+            elif is_link and not wanted and self._kind is INPUTS and not os.path.exists(path):  # noqa: PTH110
+                yield path  # It may stand for a folder of inputs.
             elif wanted or (wanted is None and _starts_as_picture(path)):
                 real_path = os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"
                 if real_path not in self._outputs and self.is_new(real_path):

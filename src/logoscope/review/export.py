@@ -22,12 +22,11 @@ def export_coco(decisions: Decisions, out: Path, min_score: float | None = None)
     Accepted hits are labels. Undecided ones from `min_score` (by default the search's) are marked as crowds, so that
     they count neither as logo nor as background.
     """
-    if not decisions:
+    if not (reviewed := list(reviewed_pictures(decisions))):
         raise LogoscopeError("there is nothing to export yet: accept or reject a hit first")
     run = decisions.run
     brands = sorted({*run.manifest.brands, *(decision.brand for decision in decisions)})
     threshold = run.manifest.min_score if min_score is None else min_score
-    reviewed = list(reviewed_pictures(decisions))
 
     def samples(frames: Path) -> Iterator[Sample]:
         for result, _ in reviewed:

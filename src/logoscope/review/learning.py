@@ -12,11 +12,12 @@ def improve_gallery(gallery: Gallery, decisions: Decisions) -> Gallery:
     Doing it again adds nothing twice, and a crop whose decision has changed keeps only its new meaning.
     """
 
-    def reference(decision: Decision) -> Reference:
-        picture = searched_picture(decisions.run, decision.source, decision.time)
+    def reference(made: tuple[str, Decision]) -> Reference:
+        source, decision = made
+        picture = searched_picture(decisions.run, source, decision.time)
         return Reference(decision.brand, cut_box(picture, decision.found.box), decision.verdict == "rejected")
 
-    standing = (decision for _, made in reviewed_pictures(decisions) for decision in made)
+    standing = [(result.source, decision) for result, made in reviewed_pictures(decisions) for decision in made]
     learned = Gallery((), gallery.embedder).extended(ordered_map(reference, standing))
     crops = {entry.png for entry in learned.entries}
     return Gallery((entry for entry in gallery.entries if entry.png not in crops), gallery.embedder).merged(learned)

@@ -1,35 +1,46 @@
 """The picture that a result was found in, and cuts from it."""
 
-import hashlib
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from logoscope.core.arrays import Pixels
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.media.decoding import open_file
 from logoscope.media.photos import Photo, read_photo
 from logoscope.media.video.seeking import frame_at
 from logoscope.review.decisions import Decision, Decisions
 from logoscope.search.folder import Run
+from logoscope.search.folder.identity import file_stamp, size_of
+from logoscope.search.folder.reader import STAMP
+from logoscope.search.photos import content_digest
 
 
 def reviewed_pictures(decisions: Decisions) -> Iterator[tuple[Result, list[Decision]]]:
-    """Each photo or frame with the decisions made on it. Raises for a photo that has changed since the search."""
-    seen = {(decision.source, decision.time) for decision in decisions}
-    for result in decisions.run.results():
-        if (result.source, result.time) in seen:
+    """Each photo or frame with the decisions made on it. Raises for a file that has changed since the search."""
+    seen = {(decision.sha256 or decision.source, decision.time) for decision in decisions}
+    checked, sizes_due = set(), set()
+    for line in decisions.run.lines():
+        result = line.result()
+        if (key := (result.sha256 or result.source, result.time)) in seen:
+            seen.remove(key)  # Copies of a file count once.
             held = (decisions.on(result, found) for found in result.at_least(0))
             if made := [decision for decision in held if decision and decision.time == result.time]:
-                _refuse_changed(decisions.run, result)
+                if result.sha256 is None:
+                    sizes_due.add(result.source)
+                elif result.source not in checked:
+                    path = decisions.run.locate(result.source)
+                    _refuse_changed(path, content_digest(path), result.sha256)
+                    checked.add(result.source)
                 yield result, made
+        if result.source in sizes_due and (stamp := line.record.get(STAMP)):  # All that is known without a digest.
+            path = decisions.run.locate(result.source)
+            _refuse_changed(path, size_of(file_stamp(path) or stamp), size_of(stamp))
 
 
-def _refuse_changed(run: Run, result: Result) -> None:
-    if result.sha256:
-        with open_file(path := run.locate(result.source)) as file:
-            if hashlib.sha256(file.read()).hexdigest() != result.sha256:
-                raise UnreadableFileError(path, "it has changed since the search, so its boxes no longer fit it")
+def _refuse_changed(path: Path, now: str, searched: str) -> None:
+    if now != searched:
+        raise UnreadableFileError(path, "it has changed since the search, so its boxes no longer fit it")
 
 
 def searched_picture(run: Run, source: str, time: float | None, long_side: int | None = None) -> Photo:

@@ -3,11 +3,11 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import asdict
-from pathlib import Path
 
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.urls import Location, output_folder
+from logoscope.core.written import Written
 from logoscope.runtime.cluster import check_ray
 from logoscope.runtime.device import Device
 from logoscope.search.folder import Manifest
@@ -29,7 +29,7 @@ class Search:
         if self.options.ray is not None:
             check_ray(self.options.ray)
         self.out = None if out is None else output_folder(out)
-        self._listing = Listing(inputs)
+        self._listing = Listing(inputs, self.out)
         self.sources = self._listing.sources
         self.spotter = open_spotter(logos, self.options.effort, self.options.device)
 
@@ -40,7 +40,7 @@ class Search:
             return
         with open_journal(self.out, self._manifest(), self._listing, overwrite) as journal:
             yield from journal.run.results()
-            with closing(self._search(journal.remaining, journal.run.folder)) as results:
+            with closing(self._search(journal.remaining, journal.written)) as results:
                 for result, stamp in results:
                     journal.add(result, stamp)
                     yield result
@@ -56,7 +56,7 @@ class Search:
             **asdict(self.options),
         )
 
-    def _search(self, sources: Sequence[str], folder: Path | None) -> Generator[Stamped, None, None]:
+    def _search(self, sources: Sequence[str], folder: Written | None) -> Generator[Stamped, None, None]:
         searcher = Searcher(self.spotter, self.options, self._listing.base, folder)
         inputs = map(self._listing.input, sources)
         if self.options.ray is None:

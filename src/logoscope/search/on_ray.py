@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from logoscope.core.files import visible_files, write_files
+from logoscope.core.written import Written
 from logoscope.runtime.cluster import map_on_ray
 from logoscope.search.inputs import Input
 from logoscope.search.searcher import Searcher, Stamped, is_video_input
@@ -24,17 +25,20 @@ def _tasks(inputs: Sequence[Input]) -> Iterator[list[Input]]:
         yield from (files[start : start + size] for start in range(0, len(files), size))
 
 
-def _work(searcher: Searcher, inputs: Sequence[Input]) -> tuple[list[Stamped], dict[str, bytes]]:
+def _work(searcher: Searcher, drawing: bool, inputs: Sequence[Input]) -> tuple[list[Stamped], dict[str, bytes]]:
     with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
         folder = Path(scratch)
-        results = list(replace(searcher, out=searcher.out and folder).search(inputs))
+        results = list(replace(searcher, out=Written(folder, "find") if drawing else None).search(inputs))
         return results, {name: (folder / name).read_bytes() for name in visible_files(folder)}
 
 
 def search_on_ray(searcher: Searcher, inputs: Sequence[Input], address: str) -> Iterator[Stamped]:
     """What `searcher.search(inputs)` gives, in the same order."""
-    with closing(map_on_ray(partial(_work, searcher), list(_tasks(inputs)), address)) as outputs:
+    work = partial(_work, replace(searcher, out=None), searcher.out is not None)
+    with closing(map_on_ray(work, list(_tasks(inputs)), address)) as outputs:
         for results, pictures in outputs:
-            if searcher.out:
-                write_files(searcher.out, pictures)
+            if searcher.out is not None:
+                for name in pictures:
+                    searcher.out.claim(name)
+                write_files(searcher.out.folder, pictures)
             yield from results

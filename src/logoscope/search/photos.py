@@ -6,7 +6,7 @@ from pathlib import Path
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, MENTION, Detection, Result
 from logoscope.core.errors import UnreadableFileError
-from logoscope.core.files import file_digest
+from logoscope.media.decoding import open_file, unreadable
 from logoscope.media.photos import Photo, read_photo
 from logoscope.search.spotter import Spotter
 
@@ -29,8 +29,13 @@ def split(
     return tuple(box for box in found if box.score >= min_score), tuple(kept)
 
 
-def _sha256(source: Path | bytes) -> str:
-    return hashlib.sha256(source).hexdigest() if isinstance(source, bytes) else file_digest(source)
+def content_digest(source: Path | bytes) -> str:
+    """The SHA-256. Raises `UnreadableFileError`."""
+    with open_file(source) as file:
+        try:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        except OSError as error:
+            raise unreadable(source, error.strerror or str(error)) from error
 
 
 def look_at(
@@ -38,8 +43,8 @@ def look_at(
 ) -> tuple[Result, Photo | None]:
     """The result, and the decoded photo for those who draw on it."""
     try:
+        digest = content_digest(source)  # First, so that it never vouches for a file that changes meanwhile.
         photo = read_photo(source, spotter.decode_side)
-        digest = _sha256(source)
     except UnreadableFileError as error:
         return Result(name, error=error.cause), None
     except OSError as error:

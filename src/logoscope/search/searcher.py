@@ -1,10 +1,11 @@
 """Searching inputs in one process: the work that a search does itself, or hands to Ray's workers."""
 
+import os
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -14,13 +15,15 @@ from logoscope.core.detections import Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.urls import TRANSFERS
+from logoscope.core.written import Written
 from logoscope.media.discovery import is_video, suffix_of
 from logoscope.media.remote import RemoteFile
 from logoscope.runtime.device import Device
-from logoscope.search.hit_pictures import update_hit_picture
-from logoscope.search.inputs import Input, file_stamp
+from logoscope.search.folder.identity import file_stamp
+from logoscope.search.hit_pictures import write_hit_picture
+from logoscope.search.inputs import Input
 from logoscope.search.options import Options
-from logoscope.search.photos import look_at
+from logoscope.search.photos import content_digest, look_at
 from logoscope.search.spotter import Spotter
 from logoscope.search.video import search_video
 
@@ -49,6 +52,13 @@ def is_video_input(file: Input) -> bool:
     return is_video(file if isinstance(file, str) else file.url.name)
 
 
+def _out_of_reach(path: Path) -> str | None:
+    if os.path.isdir(path):  # noqa: PTH112 (it never raises)
+        return "the folder can't be listed"
+    is_broken = os.path.islink(path) and not os.path.exists(path)  # noqa: PTH110, PTH114
+    return "it is a link to something that does not exist, or can't be reached" if is_broken else None
+
+
 def _fetch(scratch: str, file: RemoteFile) -> _File:
     copy = _File(str(file.url), Path(scratch, uuid.uuid4().hex + suffix_of(file.url.name)[:8]), file)
     try:
@@ -64,7 +74,7 @@ class Searcher:
     spotter: Spotter
     options: Options
     base: str  # the folder that relative paths start from
-    out: Path | None  # for the pictures
+    out: Written | None  # for the pictures
 
     @property
     def _threads(self) -> int:
@@ -95,8 +105,10 @@ class Searcher:
             return Result(file.source, error=file.error), None
         stamp = file.stamp()
         result, photo = look_at(self.spotter, file.path, file.source, self.options.min_score, self.options.explain)
-        if self.out and self.options.pictures and photo:
-            update_hit_picture(self.out, result, photo)
+        if result.error is not None:
+            result = replace(result, error=_out_of_reach(file.path) or result.error)
+        if self.out is not None and self.options.pictures and photo:
+            write_hit_picture(self.out, result, photo)
         file.release()
         return result, stamp
 
@@ -106,12 +118,17 @@ class Searcher:
             return
         options, annotate = self.options, self.options.annotate_video and self.out is not None
         stamp, held = file.stamp(), None
+        try:
+            digest = content_digest(file.path)
+        except UnreadableFileError as error:
+            yield Result(file.source, error=_out_of_reach(file.path) or error.cause), None
+            return
         for result in search_video(
             self.spotter, file.path, file.source, options.min_score, options.fps, self.out, annotate, self._threads
         ):
             if held:
                 yield held, None
-            held = result
+            held = result if result.time is None and result.error else replace(result, sha256=digest)
         file.release()
         if held:
             yield held, stamp

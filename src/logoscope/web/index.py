@@ -1,32 +1,34 @@
 """Filtering, counting and paging a run's results, while they are still being written."""
 
-import json
 import os
 import sqlite3
 import threading
 import weakref
-from collections import defaultdict
 from dataclasses import asdict, dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal, TypeAlias
 
-from logoscope.core.detections import Result
-from logoscope.review.decisions import Decisions, subject
+from logoscope.core.detections import Detection, Result
+from logoscope.exposure.spans import joined
+from logoscope.review.decisions import Decision, Decisions, subject_of
 from logoscope.search.folder import DETECTIONS, Run
+from logoscope.search.folder.reader import lines_of
 from logoscope.web.errors import NotFoundError
 
 Show: TypeAlias = Literal["all", "hits", "none", "unreadable"]
 
 _TABLES = """
     CREATE TABLE results (number INTEGER PRIMARY KEY, position, source, time, until, unreadable);
-    CREATE TABLE hits (result INTEGER, subject, found_as, score);
-    CREATE TABLE decisions (subject PRIMARY KEY, accepted, brand);
+    CREATE TABLE hits (result INTEGER, subject, found_as, score, counts_as, counting_score);
+    CREATE INDEX by_subject ON hits (subject);
 """
-# Rejected hits stay listed, and all keep the model's score, so that pages don't shift under a reviewer.
+# `counts_as` and `counting_score` are what `Decision.judge` makes of a hit. Rejected hits stay listed, and all are
+# ordered by the model's score, so that pages don't shift under a reviewer.
 _SHOWN = """
     WITH shown AS (
-        SELECT result, subject, score, coalesce(brand, found_as) AS brand, accepted IS 0 AS rejected
-        FROM hits LEFT JOIN decisions USING (subject)
-        WHERE (score >= :min_score OR accepted) AND (:brand IS NULL OR :brand IN (found_as, decisions.brand))
+        SELECT result, subject, score, counts_as AS brand FROM hits
+        WHERE counting_score >= :min_score AND (:brand IS NULL OR :brand IN (found_as, counts_as))
     ), within AS NOT MATERIALIZED (
         SELECT * FROM results WHERE (:source IS NULL OR source = :source) AND (:since IS NULL OR until > :since)
     )
@@ -36,7 +38,7 @@ _LISTS: dict[Show, str] = {
     # With max(), SQLite takes the other columns from the row that has the maximum: each track's best frame.
     "hits": """
         SELECT result FROM (
-            SELECT result, max(score) AS best FROM shown JOIN within ON number = result GROUP BY subject
+            SELECT result, max(score) AS best FROM shown JOIN within ON number = result GROUP BY source, subject
         ) GROUP BY result ORDER BY min(CASE WHEN :doubtful_first THEN abs(best - 0.5) ELSE -best END), result
     """,
     "none": """
@@ -44,7 +46,7 @@ _LISTS: dict[Show, str] = {
     """,
     "unreadable": "SELECT number FROM within WHERE unreadable",
 }
-_TOUCHING = 1e-3  # seconds
+_NO_BOX = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class ResultIndex:
         weakref.finalize(self, self._database.close)
         self._database.executescript(_TABLES)
         self._inode = self._position = 0
-        self._indexed_decisions: object = None
+        self._judged: dict[str, Decision] = {}
 
     def result(self, number: int) -> Result:
         with self._lock:
@@ -78,7 +80,7 @@ class ResultIndex:
                 if os.fstat(file.fileno()).st_ino != self._inode:
                     return self.result(number)
                 file.seek(rows[0][0])
-                return Result.from_record(json.loads(file.readline()))
+                return next(lines_of(file, first=number + 1)).result()
 
     def count(self, show: Show, where: Filter) -> int:
         return self._query(f"SELECT count(*) FROM ({_LISTS[show]})", where)[0][0]
@@ -90,7 +92,12 @@ class ResultIndex:
 
     def hits_by_brand(self, min_score: float) -> dict[str, int]:
         """A track counts once, and a rejected hit not at all."""
-        query = "SELECT brand, count(DISTINCT subject) FROM shown WHERE NOT rejected GROUP BY brand"
+        query = """
+            SELECT brand, count(*) FROM (
+                SELECT DISTINCT brand, source, subject FROM shown JOIN results ON number = result
+                WHERE brand IS NOT NULL
+            ) GROUP BY brand
+        """
         return dict(self._query(query, Filter(min_score)))
 
     def videos(self) -> dict[str, float]:
@@ -102,25 +109,22 @@ class ResultIndex:
         """For each brand, the stretches of a video in which it has a hit."""
         query = """
             SELECT DISTINCT brand, time, until FROM shown JOIN within ON number = result
-            WHERE NOT rejected AND until IS NOT NULL ORDER BY brand, time
+            WHERE brand IS NOT NULL AND until IS NOT NULL ORDER BY brand, time
         """
-        spans: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
-        for brand, start, end in self._query(query, Filter(min_score, source=source)):
-            own = spans[brand]
-            own.append((own.pop()[0] if own and start <= own[-1][1] + _TOUCHING else start, end))
-        return spans
+        frames = groupby(self._query(query, Filter(min_score, source=source)), itemgetter(0))
+        return {brand: joined(row[1:] for row in rows) for brand, rows in frames}
 
     def _query(self, query: str, where: Filter, **values: int) -> list[Any]:
         with self._lock:
             if self.decisions is not None:
                 with self._database:
-                    self._read_results(self.decisions.run)
+                    self._read_results(self.decisions)
                     self._read_decisions(self.decisions)
             return self._database.execute(_SHOWN + query, asdict(where) | values).fetchall()
 
-    def _read_results(self, run: Run) -> None:
+    def _read_results(self, decisions: Decisions) -> None:
         execute = self._database.execute
-        with (run.folder / DETECTIONS).open("rb") as file:
+        with (decisions.run.folder / DETECTIONS).open("rb") as file:
             inode, position = os.fstat(file.fileno()).st_ino, self._position
             if inode != self._inode:  # Resuming replaces the file.
                 position = 0
@@ -128,11 +132,9 @@ class ResultIndex:
                 execute("DELETE FROM hits")
             (first,) = execute("SELECT coalesce(max(number) + 1, 0) FROM results").fetchone()
             file.seek(position)
-            for number, line in enumerate(file, first):
-                if not line.endswith(b"\n"):
-                    break
-                self._insert(number, position, Result.from_record(json.loads(line)))
-                position += len(line)
+            for number, line in enumerate(lines_of(file, whole=False, first=first + 1), first):
+                self._insert(number, line.start, line.result())
+                position = line.end
         self._inode, self._position = inode, position
 
     def _insert(self, number: int, position: int, result: Result) -> None:
@@ -140,13 +142,23 @@ class ResultIndex:
         until = None if time is None or result.duration is None else round(time + result.duration, 4)
         row = number, position, source, time, until, result.error is not None
         self._database.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
-        hits = ((number, subject(source, time, found), found.brand, found.score) for found in result.at_least(0))
-        self._database.executemany("INSERT INTO hits VALUES (?, ?, ?, ?)", hits)
+        for found in result.at_least(0):
+            key = subject_of(result, found)
+            hit = number, key, found.brand, found.score, *_counting(self._judged.get(key), found)
+            self._database.execute("INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?)", hit)
 
     def _read_decisions(self, decisions: Decisions) -> None:
         current = decisions.by_subject  # Each change replaces the dictionary.
-        if current is not self._indexed_decisions:
-            self._database.execute("DELETE FROM decisions")
-            rows = ((key, one.verdict == "accepted", one.brand) for key, one in current.items())
-            self._database.executemany("INSERT INTO decisions VALUES (?, ?, ?)", rows)
-            self._indexed_decisions = current
+        if current is self._judged:
+            return
+        for key in current.keys() | self._judged.keys():
+            if (decision := current.get(key)) != self._judged.get(key):
+                rows = self._database.execute("SELECT rowid, found_as, score FROM hits WHERE subject = ?", [key])
+                changes = [(*_counting(decision, Detection(*hit, _NO_BOX)), row) for row, *hit in rows]
+                self._database.executemany("UPDATE hits SET counts_as = ?, counting_score = ? WHERE rowid = ?", changes)
+        self._judged = current
+
+
+def _counting(decision: Decision | None, found: Detection) -> tuple[str | None, float]:
+    judged = decision.judge(found) if decision else found
+    return (judged.brand, judged.score) if judged else (None, found.score)

@@ -7,7 +7,7 @@ from fastapi import Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from logoscope.core.brands import brand_name
-from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Basis, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.review.decisions import Decisions, Verdict
 from logoscope.web.guard import Limits
@@ -75,6 +75,7 @@ class Found(BaseModel):
     brand: str
     score: float
     box: tuple[float, float, float, float] = Field(description="x0, y0, x1, y1 in the picture as a viewer shows it.")
+    basis: Basis | None = Field(None, description="What the hit rests on.")
 
 
 class PhotoResult(BaseModel):
@@ -85,6 +86,7 @@ class PhotoResult(BaseModel):
     height: int
     detections: list[Found]
     candidates: list[Found] = Field([], description="The best of those that scored under the threshold.")
+    mentions: list[Found] = Field([], description="Brands' names in running text, which are no logos.")
     sha256: str
 
 
@@ -113,11 +115,12 @@ class ResultView(BaseModel):
         for place, found in enumerate(result.at_least(0)):
             decision = decisions.on(result, found)
             verdict = decision.verdict if decision else None
-            if found.score >= min_score or verdict == "accepted":
+            if ((decision and decision.judge(found)) or found).score >= min_score:
                 fields: dict[str, Any] = {
                     "score": found.score,
                     "box": found.box,
                     "track": found.track,
+                    "basis": found.basis,
                     "found_as": found.brand,
                 }
                 hits.append(Hit(number=place, brand=(decision or found).brand, verdict=verdict, **fields))

@@ -1,84 +1,87 @@
 """Writing a run's folder so that a killed run goes on where it stopped, and no earlier run is lost or mixed in."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from logoscope.core.detections import Result
-from logoscope.core.errors import LogoscopeError
-from logoscope.core.files import atomic_path
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.hit_table import COLUMNS, table_rows
 from logoscope.core.tables import write_csv
 from logoscope.core.urls import Url
-from logoscope.search.folder import DETECTIONS, MANIFEST, PICTURE_FOLDERS, TABLE, Manifest, Run
+from logoscope.search.folder import DETECTIONS, MANIFEST, TABLE, Manifest, Run
+from logoscope.search.folder.identity import Files
+from logoscope.search.folder.reader import STAMP
+from logoscope.search.folder.reports import report_files
+from logoscope.search.folder.resuming import Resumption
 from logoscope.search.folder.store import PARTS, Store, open_store
-from logoscope.search.hit_pictures import hit_picture_path
-from logoscope.search.inputs import Listing
-from logoscope.search.video.thumbnails import thumbnail_folder
+from logoscope.search.folder.upgrade import has_unpinned_decisions, list_written, pin_decisions
 
-_OWN = (PARTS, DETECTIONS, TABLE, *PICTURE_FOLDERS)
-_STAMP = "stamp"  # On an input's last line. An input without one, or with another than the file's, is searched again.
 _DIFFERENCES = {
     "effort": "settings",
     "fingerprint": "logos or weights",
-    "inputs": "inputs",
-    "base": "inputs",
     **dict.fromkeys(("min_score", "fps", "explain", "pictures", "annotate_video", "device"), "settings"),
 }
 
 
-def _claim(store: Store, manifest: Manifest, overwrite: bool) -> None:
-    """Make sure that `store` holds no results but those of this same search."""
-    if not (store.folder / MANIFEST).exists():
-        if foreign := [name for name in _OWN if store.holds(name)]:
-            raise LogoscopeError(f"{store}/{foreign[0]} is in the way, and is not from a search; choose another folder")
-        return
-    earlier = Run.open(store.folder).manifest
-    if overwrite:
-        for name in _OWN:
-            store.remove(name)
-    elif other := [what for key, what in _DIFFERENCES.items() if getattr(earlier, key) != getattr(manifest, key)]:
-        raise LogoscopeError(
-            f"{store} holds the results of a search with other {other[0]}; choose another folder, or overwrite them"
-            " with --overwrite"
-        )
+def _other_search(store: Store, difference: str) -> LogoscopeError:
+    return LogoscopeError(
+        f"{store} holds the results of a search with other {difference}; choose another folder, or overwrite them with"
+        " --overwrite"
+    )
 
 
-def _line(record: Mapping[str, Any]) -> str:
-    return json.dumps(record) + "\n"
+def _start(store: Store, manifest: Manifest, overwrite: bool) -> None:
+    """In a folder that holds no search."""
+    for name in (PARTS, DETECTIONS, TABLE):
+        if store.holds(name) and not (overwrite and name in store.written):
+            raise LogoscopeError(f"{store}/{name} is in the way, and is not from a search; choose another folder")
+    store.clear()
+    _begin(store, manifest)
 
 
-def _stamps(run: Run) -> tuple[dict[str, str], bool]:
-    """The stamp of each finished input, and whether the file holds nothing but those inputs' whole lines."""
-    path = run.folder / DETECTIONS
-    if not path.exists() or not path.stat().st_size:
-        return {}, False
-    stamps, begun = {}, set()
-    for record in run.records():
-        if _STAMP in record:
-            stamps[record["source"]] = record[_STAMP]
-        else:
-            begun.add(record["source"])
-    with path.open("rb") as file:
-        file.seek(-1, 2)
-        return stamps, file.read() == b"\n" and begun <= stamps.keys()
+def _begin(store: Store, manifest: Manifest) -> None:
+    store.written.record([MANIFEST, DETECTIONS, TABLE])
+    Run(store.folder, manifest).save()
+    (store.folder / DETECTIONS).touch()
+    store.begin()
 
 
-def _keep_finished(run: Run, store: Store, listing: Listing) -> list[str]:
-    """Drop what there is of inputs that were cut off, unreadable or have changed. Returns the sources to search."""
-    stamps, clean = _stamps(run)
-    changed = [one for one in listing.sources if one in stamps and listing.stamp(one) not in (stamps[one], None)]
-    for source in changed:
-        del stamps[source]
-        for pictures in (hit_picture_path(Path(), source), thumbnail_folder(Path(), source)):
-            store.remove(pictures.as_posix())
-    if changed or not clean:
-        with atomic_path(run.folder / DETECTIONS) as partial, partial.open("w", encoding="utf-8") as file:
-            if stamps:
-                file.writelines(_line(record) for record in run.records() if record["source"] in stamps)
-    return [source for source in listing.sources if source not in stamps]
+def _replace(store: Store, earlier: Run, manifest: Manifest, files: Files) -> None:
+    """The earlier search goes, with its report. Decisions stay: they hold wherever the same hit is found again."""
+    if not store.written:
+        store.restore()
+        list_written(store, earlier, files.sources)
+    if has_unpinned_decisions(earlier):
+        with suppress(UnreadableFileError):
+            resumption = Resumption(store, earlier.manifest, manifest, files)
+            pin_decisions(earlier, resumption.kept, resumption.lost)
+    for path, is_report in report_files(store.folder).items():
+        if is_report:
+            path.unlink()
+    store.clear()
+    _begin(store, manifest)
+
+
+def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> list[str]:
+    """Returns the sources to search."""
+    for key, difference in _DIFFERENCES.items():
+        if getattr(earlier.manifest, key) != getattr(manifest, key):
+            raise _other_search(store, difference)
+    store.restore()
+    resumption = Resumption(store, earlier.manifest, manifest, files)
+    if resumption.has_other_inputs():
+        raise _other_search(store, "inputs")
+    if not store.written:
+        list_written(store, earlier, files.sources)
+    pin_decisions(earlier, resumption.kept, resumption.lost)
+    Run(store.folder, earlier.manifest.model_copy(update={"finished": False})).save()
+    resumption.set_aside()
+    _begin(store, manifest)
+    resumption.settle()
+    return resumption.remaining()
 
 
 class Journal:
@@ -86,32 +89,36 @@ class Journal:
 
     def __init__(self, run: Run, store: Store, file: TextIO, remaining: list[str]) -> None:
         self.run, self.remaining, self._store, self._file = run, remaining, store, file
+        self.written = store.written  # Pictures are claimed here.
 
     def add(self, result: Result, stamp: str | None) -> None:
         """`stamp` is the input's from before it was read, given with its last result alone."""
         record = result.to_record()
         # A damaged video counts as finished: what could be read of it is there.
         if stamp and (result.error is None or result.time is not None):
-            record[_STAMP] = stamp
-        self._file.write(_line(record))
+            record[STAMP] = stamp
+        self._file.write(json.dumps(record) + "\n")
         self._file.flush()
         self._store.keep()
 
 
 def _write_table(run: Run) -> None:
-    write_csv(run.folder / TABLE, COLUMNS, (row for result in run.results() for row in table_rows(result)))
+    shown = (line for line in run.lines() if line.record.get("detections", True) or "mentions" in line.record)
+    write_csv(run.folder / TABLE, COLUMNS, (row for line in shown for row in table_rows(line.result())))
 
 
 @contextmanager
-def open_journal(out: Path | Url, manifest: Manifest, listing: Listing, overwrite: bool) -> Iterator[Journal]:
+def open_journal(out: Path | Url, manifest: Manifest, files: Files, overwrite: bool) -> Iterator[Journal]:
     """Start or resume a run. It is marked as finished if the block ends without an exception."""
     with open_store(out) as store:
-        _claim(store, manifest, overwrite)
-        store.restore()
+        remaining = files.sources
+        if not (store.folder / MANIFEST).exists():
+            _start(store, manifest, overwrite)
+        elif overwrite:
+            _replace(store, Run.open(store.folder), manifest, files)
+        else:
+            remaining = _resume(store, Run.open(store.folder), manifest, files)
         run = Run(store.folder, manifest)
-        run.save()
-        remaining = _keep_finished(run, store, listing)
-        store.begin()
         try:
             with (store.folder / DETECTIONS).open("a", encoding="utf-8") as file:
                 yield Journal(run, store, file, remaining)
@@ -120,5 +127,6 @@ def open_journal(out: Path | Url, manifest: Manifest, listing: Listing, overwrit
                 store.keep(at_once=True)
             raise
         _write_table(run)
+        store.written.compact()
         Run(store.folder, manifest.model_copy(update={"finished": True})).save()
         store.finish()

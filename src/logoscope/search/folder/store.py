@@ -5,6 +5,7 @@ numbered parts. `.journal/head.json` names the one writer whose parts count, and
 that they continue. So once the parts are merged into that file they count no more, wherever the run is killed.
 """
 
+import os
 import shutil
 import tempfile
 import time
@@ -16,14 +17,18 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from logoscope.core.errors import LogoscopeError
-from logoscope.core.files import file_digest, visible_files
+from logoscope.core.files import atomic_path, file_digest, visible_files
 from logoscope.core.parallel import threaded_map
 from logoscope.core.stored import VersionedFile
 from logoscope.core.urls import TRANSFERS, MissingError, Url
-from logoscope.search.folder import DETECTIONS, MANIFEST, PICTURE_FOLDERS, TABLE
+from logoscope.core.written import Written, list_name
+from logoscope.search.folder import DETECTIONS, MANIFEST, TABLE
+from logoscope.search.folder.pictures import PICTURE_FOLDERS
 
 PARTS = ".journal"
 SEND_SECONDS = 10.0
+_COMMAND = "find"
+_LIST = list_name(_COMMAND)
 _HEAD = f"{PARTS}/head.json"
 
 
@@ -32,6 +37,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.written = Written(folder, _COMMAND)
 
     def __str__(self) -> str:
         return str(self.folder)
@@ -39,11 +45,34 @@ class Store:
     def holds(self, name: str) -> bool:
         return (self.folder / name).exists()
 
-    def remove(self, name: str) -> None:
-        """A file or a folder, if it is there."""
-        if (self.folder / name).is_dir():
-            shutil.rmtree(self.folder / name)
-        (self.folder / name).unlink(missing_ok=True)
+    def names(self, folder: str) -> list[str]:
+        """The files under one of its folders, whoever wrote them."""
+        return [f"{folder}/{name}" for name in visible_files(self.folder / folder)]
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Those of these files that the search wrote."""
+        self.written.remove(names)
+
+    def clear(self) -> None:
+        """Removes all that the search wrote, but for the manifest."""
+        self.remove([DETECTIONS])
+        self.remove([name for name in self.written if name != MANIFEST])
+
+    def copy(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """From one name to another, for those of the files that are there."""
+        for name, target in pairs:
+            if (self.folder / name).is_file():
+                with atomic_path(self.written.claim(target)) as partial:
+                    try:
+                        os.link(self.folder / name, partial)
+                    except OSError:  # The disk has no hard links.
+                        shutil.copyfile(self.folder / name, partial)
+
+    def fetch(self, name: str) -> None:
+        """Makes sure that `folder` has this file, if there is one."""
+
+    def send(self, name: str) -> None:
+        """This file in `folder` has changed."""
 
     def restore(self) -> None:
         """Makes sure that `folder` has every line that was recorded."""
@@ -65,13 +94,16 @@ class _Head(VersionedFile):
 
 class RemoteStore(Store):
     def __init__(self, url: Url, scratch: Path) -> None:
+        for name in (MANIFEST, _LIST):
+            with suppress(MissingError):
+                (url / name).download(scratch / name)
         super().__init__(scratch)
         self._url, self._writer = url, uuid.uuid4().hex
+        self._foreign: set[str] = set()
+        self._sent_list = b""
         self._stored_digest = ""
         self._parts = self._sent_bytes = 0
         self._sent_at = time.monotonic()
-        with suppress(MissingError):
-            (url / MANIFEST).download(scratch / MANIFEST)
 
     def __str__(self) -> str:
         return str(self._url)
@@ -79,8 +111,38 @@ class RemoteStore(Store):
     def holds(self, name: str) -> bool:
         return bool((self._url / name).files())
 
-    def remove(self, name: str) -> None:
-        self._remove(f"{name}/{inner}".removesuffix("/") for inner in (self._url / name).files())
+    def names(self, folder: str) -> list[str]:
+        return [f"{folder}/{name}" for name in (self._url / folder).files() if name]
+
+    def remove(self, names: Iterable[str]) -> None:
+        if listed := [name for name in names if name in self.written]:
+            self._remove(listed)
+            super().remove(listed)
+            self._send_list()
+
+    def clear(self) -> None:
+        self._remove(self.names(PARTS))
+        super().clear()
+        self._stored_digest = ""
+
+    def copy(self, pairs: Iterable[tuple[str, str]]) -> None:
+        def copy_one(pair: tuple[str, str]) -> None:
+            with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch, suppress(MissingError):
+                (self._url / pair[0]).download(copy := Path(scratch, "copy"))
+                (self._url / pair[1]).upload(copy)
+
+        if pairs := list(pairs):
+            self._announce([target for _, target in pairs])
+            list(threaded_map(copy_one, pairs, TRANSFERS))
+
+    def fetch(self, name: str) -> None:
+        if name in self.written:
+            with suppress(MissingError):
+                (self._url / name).download(self.folder / name)
+
+    def send(self, name: str) -> None:
+        self._announce([name])
+        self._upload(name)
 
     def restore(self) -> None:
         lines = self.folder / DETECTIONS
@@ -95,6 +157,8 @@ class RemoteStore(Store):
                 file.writelines(threaded_map(Url.read, (parts / name for name in sorted(parts.files())), TRANSFERS))
 
     def begin(self) -> None:
+        self._foreign = {name for kind in PICTURE_FOLDERS for name in self.names(kind) if name not in self.written}
+        self._send_list()
         self._upload(MANIFEST)
         self._upload_lines()
         _Head(writer=self._writer, continues=self._stored_digest).save(self.folder / _HEAD)
@@ -107,7 +171,8 @@ class RemoteStore(Store):
             return
         if (head := self._head()) is None or head.writer != self._writer:
             raise LogoscopeError(f"another search has taken over {self}")
-        pictures = [f"{folder}/{name}" for folder in PICTURE_FOLDERS for name in visible_files(self.folder / folder)]
+        pictures = [name for folder in PICTURE_FOLDERS for name in Store.names(self, folder)]
+        self._announce(pictures)
         for name in threaded_map(self._upload, pictures, TRANSFERS):
             (self.folder / name).unlink()
         with (self.folder / DETECTIONS).open("rb") as file:
@@ -122,7 +187,21 @@ class RemoteStore(Store):
         self._upload_lines()
         self._upload(TABLE)
         self._upload(MANIFEST)
-        self.remove(PARTS)
+        self._remove(self.names(PARTS))
+
+    def _announce(self, names: list[str]) -> None:
+        """Lists files before they are sent."""
+        if foreign := self._foreign.intersection(names):
+            raise LogoscopeError(f"{self._url / min(foreign)} is in the way, and is not from a search; move it")
+        self.written.record(names)
+        self._send_list()
+
+    def _send_list(self) -> None:
+        if claimed := [name for name in self._foreign if name in self.written]:
+            self.written.forget(claimed)
+        if self.written and (content := self.written.path.read_bytes()) != self._sent_list:
+            (self._url / _LIST).write(content)
+            self._sent_list = content
 
     def _head(self) -> _Head | None:
         try:
@@ -145,7 +224,11 @@ class RemoteStore(Store):
         self._remove(f"{PARTS}/{name}" for name in (self._url / PARTS).files() if name.endswith(".jsonl"))
 
     def _remove(self, names: Iterable[str]) -> None:
-        list(threaded_map(Url.remove, (self._url / name for name in names), TRANSFERS))
+        def remove_one(name: str) -> None:
+            with suppress(MissingError):
+                (self._url / name).remove()
+
+        list(threaded_map(remove_one, names, TRANSFERS))
 
 
 @contextmanager

@@ -11,9 +11,10 @@ from logoscope.core.arrays import Pixels
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
-from logoscope.media.drawing import safe_name
+from logoscope.core.written import Written
 from logoscope.media.video import Frame, read_frames
 from logoscope.media.video.annotation import annotating
+from logoscope.search.folder.pictures import annotated_name
 from logoscope.search.photos import CANDIDATE_FLOOR, part_mentions, split
 from logoscope.search.spotter import Spotter
 from logoscope.search.video.shots import camera_shift, glance
@@ -36,18 +37,13 @@ class _Examined:
     close_ups: dict[tuple[float, ...], bytes]  # by box
 
 
-def annotated_path(folder: Path, name: str) -> Path:
-    """Where `search_video` puts the annotated copy of a video."""
-    return folder / "annotated" / f"{safe_name(name)}.mp4"
-
-
 def search_video(
     spotter: Spotter,
     path: Path,
     name: str,
     min_score: float = DEFAULT_MIN_SCORE,
     fps: float = DEFAULT_FPS,
-    folder: Path | None = None,
+    folder: Written | None = None,
     annotate: bool = False,
     threads: int | None = None,
 ) -> Iterator[Result]:
@@ -57,14 +53,16 @@ def search_video(
     """
     if annotate and folder is None:
         raise ValueError("an annotated video needs a folder to go in")
-    thumbnails = ThumbnailKeeper(folder, name, min_score) if folder else None
+    thumbnails = ThumbnailKeeper(folder, name, min_score) if folder is not None else None
     faults: list[str] = []
     waiting: deque[_Examined] = deque()
     frames = _readable_frames(path, fps, faults)
-    examined = threaded_map(partial(_examine, spotter, min_score, bool(folder)), frames, threads or core_count())
+    examined = threaded_map(partial(_examine, spotter, min_score, folder is not None), frames, threads or core_count())
     end = None
     with ExitStack() as stack:
-        draw = stack.enter_context(annotating(path, annotated_path(folder, name))) if annotate and folder else None
+        draw = None
+        if annotate and folder is not None:
+            draw = stack.enter_context(annotating(path, folder.claim(annotated_name(name))))
         for tracked in follow(_sampled(examined, waiting)):
             frame = waiting.popleft()
             detections, candidates = split(sorted(tracked + frame.unlikely, key=lambda box: -box.score), min_score)

@@ -1,23 +1,22 @@
 """Close-ups of logos, kept in the run's folder so that a report needs no video."""
 
 import math
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import cv2
 
 from logoscope.core.detections import Detection
 from logoscope.core.files import atomic_path
+from logoscope.core.written import Written
 from logoscope.media.crops import resize
-from logoscope.media.drawing import encode_picture, safe_name
+from logoscope.media.drawing import encode_picture
 from logoscope.media.photos import Photo
+from logoscope.search.folder.pictures import thumbnails_name
 
 _SURROUNDINGS = 2.2  # a close-up is this many times as wide or as high as its box
 _OUTLINE = (255, 214, 10)
 _REFRESH_SECONDS = 20.0
-_FILE_NAME = re.compile(r"\d+-\d+\.jpg")
 
 
 def close_up(photo: Photo, found: Detection, size: tuple[int, int] = (288, 162)) -> bytes:
@@ -36,25 +35,18 @@ def close_up(photo: Photo, found: Detection, size: tuple[int, int] = (288, 162))
     return encode_picture(cv2.rectangle(pixels, first, last, _OUTLINE, 2), quality=75)
 
 
-def thumbnail_folder(folder: Path, source: str) -> Path:
-    return folder / "thumbnails" / safe_name(source)
-
-
 def thumbnail_name(time: float, found: Detection) -> str:
-    """Only some detections have a file of this name in their video's `thumbnail_folder`."""
+    """Only some detections have a file of this name in their video's folder of thumbnails."""
     return f"{round(time * 1000)}-{found.track}.jpg"
 
 
 class ThumbnailKeeper:
     """Stores a close-up where an appearance would begin at any likely threshold, and now and then during a long one."""
 
-    def __init__(self, folder: Path, source: str, min_score: float) -> None:
-        self._folder = thumbnail_folder(folder, source)
+    def __init__(self, written: Written, source: str, min_score: float) -> None:
+        self._written, self._folder = written, thumbnails_name(source)
         self._thresholds = sorted({min_score, *(tenths / 10 for tenths in range(2, 10)), 0.95})
         self._shown: dict[str, tuple[int, float]] = {}  # for each brand: thresholds passed, and the last time stored
-        for path in self._folder.glob("*.jpg"):
-            if _FILE_NAME.fullmatch(path.name):  # An earlier search of this video numbered its tracks otherwise.
-                path.unlink()
 
     def offer(self, time: float, tracked: Iterable[Detection], close_ups: Mapping[tuple[float, ...], bytes]) -> None:
         """Takes a frame's detections, best first. Bridged ones have no close-up."""
@@ -66,7 +58,7 @@ class ThumbnailKeeper:
             if found.brand in shown or (due and found.box not in close_ups):
                 continue
             if due:
-                with atomic_path(self._folder / thumbnail_name(time, found)) as partial:
+                with atomic_path(self._written.claim(f"{self._folder}/{thumbnail_name(time, found)}")) as partial:
                     partial.write_bytes(close_ups[found.box])
             shown[found.brand] = passed, time if due else stored_at
         self._shown = shown
