@@ -170,11 +170,12 @@ def outputs_in(folder: str, names: Collection[str], material: bool = True) -> It
     return (f"{folder.removesuffix(os.sep)}{os.sep}{name.replace('/', os.sep)}" for name in found)
 
 
-def outputs_around(folder: str, seen: set[Path]) -> Iterator[str]:
+def outputs_around(folder: str, seen: set[Path] | None = None) -> Iterator[str]:
     """What is no input in a folder that the user has named: the output of it and of those above it, less material.
 
     Folders in `seen` are passed over, and the others added to it.
     """
+    seen = set() if seen is None else seen
     for place in {Path(folder), *Path(folder).parents} - seen:
         seen.add(place)
         with suppress(OSError):

@@ -52,7 +52,7 @@ def _remote_files(url: Url) -> Iterator[RemoteFile]:
 
 def _less_own(paths: list[Path], out: Path | Url | None) -> list[Path]:
     """A pattern such as `hits/*` also names what this very search wrote."""
-    own = set(outputs_around(os.path.realpath(out), set())) if isinstance(out, Path) else set()
+    own = set(outputs_around(os.path.realpath(out))) if isinstance(out, Path) else set()
     return [path for path in paths if not own or os.path.realpath(path) not in own]
 
 
