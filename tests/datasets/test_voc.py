@@ -37,6 +37,14 @@ def test_filename_is_used_where_the_names_differ(put, voc, tmp_path):
     assert read_labels(tmp_path).samples[0].path == picture
 
 
+def test_a_large_set_passes_over_a_stray(put, voc, tmp_path):
+    for index in range(120):
+        put(f"{index}.xml", voc())
+    put("notes.xml", "<notes/>")
+    labelled = read_labels(tmp_path, open_pictures=False)
+    assert len(labelled.samples) == 120 and "notes.xml: it is not a VOC file" in labelled.notes[0]
+
+
 def test_image_sets(put, voc, tmp_path):
     for name in "abcd":
         put(f"VOC2007/JPEGImages/{name}.jpg"), put(f"VOC2007/Annotations/{name}.xml", voc())

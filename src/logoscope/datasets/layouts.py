@@ -37,6 +37,7 @@ _FILE_READERS: dict[str, FileReader] = {
     "Create ML": create_ml_drafts,
 }
 _A_FILE_A_PICTURE = ("VOC", "YOLO", "labelme", "Create ML")
+_XML_SAMPLED = 100
 _OTHER_COCO_TASKS = ("captions_", "person_keypoints_", "panoptic_", "stuff_", "image_info_")
 # What shows in a file that is too damaged to parse, so that it is reported and not passed over.
 _JSON_MARKS = {
@@ -118,7 +119,10 @@ def _tree_reader(tree: Tree) -> Reader | None:
             raise LogoscopeError(f"{tree.root} holds several sets; name one of {configs[0]} and {configs[1]}")
         return partial(config_drafts, configs[0])
     files = defaultdict(list)
-    for file in tree.files(".xml", ".json", ".csv"):
+    xml = tree.files(".xml")
+    if len(xml) > _XML_SAMPLED and all(_layout_of(file) == "VOC" for file in xml[:_XML_SAMPLED]):
+        files["VOC"], xml = xml, []  # Its reader notes any strays, so a large set need not be read twice.
+    for file in (*xml, *tree.files(".json", ".csv")):
         if layout := _layout_of(file):
             files[layout].append(file)
     if "COCO" not in files and (texts := yolo_labels(tree)):
