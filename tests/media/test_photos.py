@@ -37,9 +37,6 @@ def saved(picture, encoding, **options):
 
 
 def png(width, height, depth, colour_type, rows, transparent=None):
-    def chunk(kind, body):
-        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
     return (
         b"\x89PNG\r\n\x1a\n"
         + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0))
@@ -66,7 +63,7 @@ def cause(source):
 @pytest.mark.parametrize(
     ("encoding", "mode"),
     [
-        *[(name, "RGB") for name in ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "JPEG2000", "PPM")],
+        *[(name, "RGB") for name in ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "JPEG2000", "PPM", "TGA", "QOI")],
         *[(name, "CMYK") for name in ("JPEG", "TIFF")],
         *[(name, "P") for name in ("PNG", "GIF", "BMP", "TIFF")],
         *[(name, "RGBA") for name in ("PNG", "WEBP", "TIFF")],
@@ -94,6 +91,39 @@ def test_orientation_is_applied_once(encoding, orientation):
 def test_progressive_jpegs_and_ones_with_a_trailer_are_read():
     assert_upright(saved(UPRIGHT, "JPEG", progressive=True), long_side=24)
     assert_upright(saved(UPRIGHT, "JPEG") + b"a motion photo's video", long_side=24)
+
+
+def chunk(kind, body, flaw=0):
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body) ^ flaw)
+
+
+LONG_TEXT = chunk(b"zTXt", b"XMP\0\0" + zlib.compress(bytes(3 << 20)))
+FLAWS = {
+    "no end marker": ("JPEG", {}, lambda data: data[:-2]),
+    "half an end marker": ("JPEG", {}, lambda data: data[:-1]),
+    "progressive, no end marker": ("JPEG", {"progressive": True}, lambda data: data[:-2]),
+    "a stump of a profile": ("JPEG", {}, lambda data: data[:2] + b"\xff\xe2\0\x0eICC_PROFILE\0" + data[2:]),
+    "a note's checksum": ("PNG", {}, lambda data: data[:33] + chunk(b"tEXt", b"a\0b", 1) + data[33:]),
+    "a long note first": ("PNG", {}, lambda data: data[:33] + LONG_TEXT + data[33:]),
+    "a long note last": ("PNG", {}, lambda data: data[:-12] + LONG_TEXT + data[-12:]),
+    "a damaged profile": ("PNG", {}, lambda data: data[:33] + chunk(b"iCCP", b"a\0\1xx") + data[33:]),
+    "cut in the last note": ("PNG", {}, lambda data: data[:-12] + LONG_TEXT[:20]),
+    "cut in the metadata": ("WEBP", {"xmp": b"x" * 100}, lambda data: data[:-50]),
+}
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_a_flaw_outside_the_pixels_does_no_harm(flaw):
+    encoding, options, spoil = FLAWS[flaw]
+    whole = saved(NOISY, encoding, **options)
+    assert photo_size(spoil(whole)) == (96, 64)
+    np.testing.assert_allclose(read_photo(spoil(whole)).pixels, read_photo(whole).pixels, atol=2)
+
+
+@given(st.sampled_from([{}, {"progressive": True}, {"restart_marker_rows": 1}]), st.floats(0.2, 0.99))
+def test_a_jpeg_that_lacks_pixels_is_never_filled_in(options, share):
+    whole = saved(NOISY, "JPEG", **options)
+    assert "cut short" in cause(whole[: int(share * len(whole))])
 
 
 def test_damaged_exif_is_ignored():

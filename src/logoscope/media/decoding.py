@@ -4,15 +4,18 @@ import io
 import re
 import stat
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from PIL import ExifTags, Image
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.media.mending import MENDERS
+
+T = TypeVar("T")
 
 MAX_PIXELS = 250_000_000  # The largest phone cameras give 200 million.
 HEAD_BYTES = 64
@@ -33,10 +36,12 @@ _FORMATS = {
     "PPM": rb"P[1-6]\s+[#\d]",
     "ICO": rb"\0\0\x01\0[^\0]\0",
     "PSD": rb"8BPS",
+    "QOI": rb"qoif",
+    "TGA": rb".\0[\x02\x03\x0a\x0b]\0{4}.\0{4}.{4}[\x08\x10\x18\x20]",
 }
 _OTHER_CONTENTS = {
-    "it is a PDF or Illustrator file; export it as PNG (or a logo as SVG)": rb"%PDF",
-    "it is a PostScript (EPS) file; export it as PNG (or a logo as SVG)": rb"%!PS|\xc5\xd0\xd3\xc6",
+    "it is a PDF or Illustrator file, which can be a logo but not a photo; export it as PNG": rb"%PDF",
+    "it is a PostScript (EPS) file; export it as PNG (or a logo as SVG or PDF)": rb"%!PS|\xc5\xd0\xd3\xc6",
     "it is a JPEG XL file; convert it to JPEG or PNG": rb"\xff\x0a|\0\0\0\x0cJXL ",
     "it is a web page, not a picture": rb"(?i)\s*<(!doctype html|html)",
     "it is a Git LFS pointer, not the picture itself; run `git lfs pull`": rb"version https://git-lfs",
@@ -83,6 +88,15 @@ def open_file(source: Path | bytes) -> BinaryIO:
         raise unreadable(source, "it is a folder") from error
     except OSError as error:
         raise unreadable(source, f"it can't be opened: {str(error.strerror).lower()}") from error
+
+
+def file_format(path: Path) -> str | None:
+    """As `picture_format`; also None for a file that can't be opened."""
+    try:
+        with open_file(path) as file:
+            return picture_format(file.read(HEAD_BYTES))
+    except (UnreadableFileError, OSError):
+        return None
 
 
 @cache
@@ -133,6 +147,22 @@ def open_picture(source: Path | bytes) -> Iterator[Image.Image]:
             raise
         except Exception as error:  # Pillow's plugins raise a dozen types on damaged files.
             raise unreadable(source, _failure(error, name, head, size)) from error
+
+
+def decode_picture(source: Path | bytes, read: Callable[[Image.Image], T]) -> T:
+    """What `read` makes of the opened picture. Flaws in the file do no harm as long as all its pixels are there."""
+    try:
+        with open_picture(source) as image:
+            return read(image)
+    except UnreadableFileError as error:
+        if error.__cause__ is None or isinstance(error.__cause__, Image.DecompressionBombError | MemoryError):
+            raise
+        with suppress(Exception), open_file(source) as file:  # What is past mending keeps its first cause.
+            data = file.read()
+            for copy in MENDERS[picture_format(data[:HEAD_BYTES]) or ""](data):
+                with suppress(UnreadableFileError), open_picture(copy) as image:
+                    return read(image)
+        raise
 
 
 def orientation(image: Image.Image) -> int:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from logoscope.core.arrays import Pixels
 from logoscope.media.colour import shown_pixels
-from logoscope.media.decoding import open_picture, shown_size
+from logoscope.media.decoding import decode_picture, shown_size
 
 _BACKDROPS = (255, 0, 128)  # in order of preference
 
@@ -49,18 +50,20 @@ def flatten(pixels: Pixels) -> Pixels:
     return cv2.add(front, cv2.cvtColor(behind, cv2.COLOR_GRAY2RGB), dst=front)
 
 
+def shown_photo(image: Image.Image, long_side: int | None = None) -> Photo:
+    """The picture, frame or page that an opened file stands at."""
+    width, height = shown_size(image)
+    return Photo(flatten(shown_pixels(image, long_side)), width, height)
+
+
 def read_photo(source: Path | bytes, long_side: int | None = None) -> Photo:
     """Decode a photo. With `long_side`, it may come back reduced, but never to a longer side below that.
 
     Of an animation or a file of several pages, this is the first picture. Raises `UnreadableFileError`.
     """
-    with open_picture(source) as image:
-        width, height = shown_size(image)
-        pixels = shown_pixels(image, long_side)
-    return Photo(flatten(pixels), width, height)
+    return decode_picture(source, lambda image: shown_photo(image, long_side))
 
 
 def photo_size(source: Path | bytes) -> tuple[int, int]:
     """Width and height as a viewer shows them, from the header alone."""
-    with open_picture(source) as image:
-        return shown_size(image)
+    return decode_picture(source, shown_size)
