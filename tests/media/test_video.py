@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
+from logoscope.media.video import Display, Frame, read_frames, video_seconds
 from logoscope.media.video import decoding as video_decoding
-from logoscope.media.video import read_frames, video_seconds
 from logoscope.media.video.decoding import clock, samples_between
+from logoscope.media.video.seeking import frame_at
 from logoscope.media.video.writing import writing_video
 
 STEADY = [index / 30 for index in range(121)]
@@ -230,3 +232,92 @@ def test_a_sample_falls_in_a_span_exactly_when_it_falls_in_a_part(times, fps):
 
 def test_clock_carries_when_it_rounds():
     assert [clock(seconds) for seconds in (0, 59.97, 3725.24)] == ["0:00:00.0", "0:01:00.0", "1:02:05.2"]
+
+
+def frame_of(planes, layout="yuv444p", **tags):
+    """A frame of one colour, given as its planes' samples."""
+    picture = av.VideoFrame(32, 32, layout)
+    for plane, level in zip(picture.planes, planes, strict=True):
+        kind = np.dtype("<u2" if "10" in layout else "u1")
+        plane.update(np.full(plane.buffer_size // kind.itemsize, round(level), kind).tobytes())
+    for name, value in tags.items():
+        setattr(picture, name, value)
+    return Frame(0, 1, picture, Display(1, False, False, False))
+
+
+@pytest.mark.parametrize("matrix", range(1, 20))
+def test_a_frame_in_any_colour_space_is_read(matrix):
+    assert frame_of((126, 128, 128), colorspace=matrix).photo().pixels[9, 9].tolist() == pytest.approx([128] * 3, abs=2)
+
+
+def test_ycgco_keeps_its_colours():
+    red = frame_of((16 + 219 / 4, 128 - 224 / 4, 128 + 224 / 2), colorspace=8)
+    assert red.photo().pixels[9, 9].tolist() == pytest.approx([255, 0, 0], abs=6)
+
+
+@pytest.mark.parametrize(
+    ("transfer", "signal", "shown"),
+    [
+        (16, (0.58, 0.58, 0.58), (243, 243, 243)),  # BT.2408's white
+        (18, (0.75, 0.75, 0.75), (243, 243, 243)),
+        (16, (0.38, 0.38, 0.38), (108, 108, 108)),  # its grey card, of 26 nits
+        (16, (1, 1, 1), (255, 255, 255)),
+        (16, (0.5325, 0.3270, 0.2201), (243, 0, 0)),  # BT.709's red at that white
+    ],
+)
+def test_hdr_is_tone_mapped(transfer, signal, shown):
+    luma = np.dot(signal, (0.2627, 0.6780, 0.0593))
+    planes = 64 + 876 * luma, 512 + 896 * (signal[2] - luma) / 1.8814, 512 + 896 * (signal[0] - luma) / 1.4746
+    frame = frame_of(planes, "yuv444p10le", colorspace=9, color_primaries=9, color_trc=transfer)
+    assert (frame.photo().pixels[9, 9] / 255) ** 2 == pytest.approx((np.array(shown) / 255) ** 2, abs=0.03)
+
+
+def test_interlacing_leaves_no_combs_and_keeps_still_detail(tmp_path):
+    with writing_video(path := tmp_path / "a.ts", 160, 64, options={"x264-params": "interlaced=1:qp=5"}) as writer:
+        for index in range(6):
+            pixels = np.zeros((64, 160, 3), np.uint8)
+            for field in (0, 1):
+                left = 10 * (2 * index + field)
+                pixels[field:40:2, left : left + 30] = 255
+            pixels[51] = 255
+            writer.write(pixels, index / 30, (index + 1) / 30)
+    for frame in (list(read_frames(path))[3], frame_at(path, 0.1)):
+        grey = frame.photo().pixels[..., 1].astype(int)
+        assert np.abs(np.diff(grey[6:34], axis=0)).max() < 60
+        assert grey[51].mean() > 220 and grey[[50, 52]].mean() < 30
+
+
+def test_a_frame_that_cannot_be_converted_is_that_files_fault(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise av.error.NotImplementedError(95, "Operation not supported")
+
+    monkeypatch.setattr("logoscope.media.video.rgb_pixels", refuse)
+    assert "not supported" in read_until_fault(write(tmp_path / "a.mp4", STEADY[:3]))[1]
+
+
+def slides(path, count, **options):
+    first, *rest = (Image.new("RGB", (40, 30), (index, 0, 0)) for index in range(count))
+    first.save(path, save_all=True, append_images=rest, **options)
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.png", "a.webp"])
+def test_an_animation_is_read_as_a_video(tmp_path, name):
+    path = slides(tmp_path / name, 3, duration=[50, 700, 0], lossless=True)
+    found = [(frame.time, frame.end, frame.photo().pixels[0, 0, 0]) for frame in read_frames(path, 2)]
+    assert found == [(0, 0.05, 0), (0.05, 0.75, 1), (0.75, 0.85, 2)]
+    assert frame_at(path, 0.05).photo().pixels[0, 0, 0] == 1
+    long = slides(tmp_path / name, 60, duration=50, lossless=True)
+    assert [frame.photo().pixels[0, 0, 0] for frame in read_frames(long, 2)] == [0, 10, 20, 30, 40, 50]
+
+
+def test_every_page_is_read(tmp_path):
+    path = slides(tmp_path / "a.tif", 60)
+    assert [frame.photo().pixels[0, 0, 0] for frame in read_frames(path, 0.1)] == list(range(60))
+
+
+def test_an_animation_cut_short_keeps_what_was_read(tmp_path):
+    path = slides(tmp_path / "a.png", 4, duration=100)
+    path.write_bytes(path.read_bytes()[:-50])
+    frames, cause = read_until_fault(path)
+    assert len(frames) == 3 and "cut short" in cause

@@ -1,8 +1,9 @@
 """Reading a video's frames as a player shows them, by their real timestamps."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,20 +13,25 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from logoscope.core.arrays import Pixels
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.media.photos import Photo
-from logoscope.media.video.decoding import Decoder, samples_between
+from logoscope.media.animation import frames, is_animation, pages
+from logoscope.media.decoding import file_format, open_picture
+from logoscope.media.photos import Photo, shown_photo
+from logoscope.media.video.colour import deinterlaced, rgb_pixels
+from logoscope.media.video.decoding import Decoder, Neighbours, samples_between
 
 MAX_FRAME_PIXELS = 8192 * 8192
 
-# Playlists, concat scripts and the like name other files or URLs, so they are not on the list; nor is any protocol.
+# Playlists, scripts and devices name other files or URLs, and FFmpeg would also play a text file or a still picture.
+_NO_VIDEOS = re.compile(
+    r"concat|hls|dash|imf|.*manifest|lavfi|sdp|rtp|rtsp|sap|vobsub|mlv|dvdvideo|avisynth|vapoursynth|fbdev|.*grab|"
+    r".*v4l2|video4linux2|dshow|vfwcap|avfoundation|tty|x?bin|adf|idf|image2.*|.*_pipe|ico|fits|iff|txd|msp|frm"
+)
 _SELF_CONTAINED = {
-    "format_whitelist": "asf,avi,dv,flv,gif,h264,hevc,ivf,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg,rm,wtv,"
-    "yuv4mpegpipe",
+    "format_whitelist": ",".join(name for name in av.formats_available if not _NO_VIDEOS.fullmatch(name)),
     "protocol_whitelist": "none",
 }
-_UNSPECIFIED_COLOURS = 2
+_FEW_FRAMES = 50  # An animation of up to this many is a slide show, of which none may be missed.
 
 
 @dataclass(frozen=True)
@@ -54,20 +60,17 @@ class Frame:
     end: float  # where the stretch of video that it stands for ends
     picture: av.VideoFrame
     display: Display
+    neighbours: Neighbours = (None, None)  # of an interlaced picture
+    stands_alone: bool = False  # A page, or an animation's frame, need not continue the one before.
 
     def photo(self, long_side: int | None = None) -> Photo:
         """With `long_side`, a larger frame's pixels are reduced to that."""
         picture, display = self.picture, self.display
         width, height = max(round(picture.width * display.pixel_aspect), 1), picture.height
         scale = min(1.0, long_side / max(width, height)) if long_side else 1.0
-        untagged_hd = picture.colorspace == _UNSPECIFIED_COLOURS and min(picture.width, picture.height) >= 720
-        pixels: Pixels = picture.to_ndarray(
-            width=max(round(width * scale), 1),
-            height=max(round(height * scale), 1),
-            format="rgb24",
-            src_colorspace="ITU709" if untagged_hd else None,
-            threads=1,
-        )
+        if picture.interlaced_frame:
+            picture = deinterlaced(self.neighbours[0], picture, self.neighbours[1])
+        pixels = rgb_pixels(picture, max(round(width * scale), 1), max(round(height * scale), 1))
         if display.transposed:
             pixels, width, height = cv2.transpose(pixels), height, width
         if display.mirrored:
@@ -114,26 +117,79 @@ def video_seconds(path: Path) -> float | None:
         return None
 
 
-def read_frames(path: Path, fps: float | None = None) -> Iterator[Frame]:
-    """The first frame and those on screen at each multiple of 1 / `fps` seconds, each once; without `fps`, all.
+def is_picture_file(path: Path) -> bool:
+    """Whether Pillow reads its frames. What starts as a JPEG and is taken for a video is Motion JPEG."""
+    return file_format(path) not in (None, "JPEG")
 
-    A damaged file gives all that can be read and then raises `UnreadableFileError`.
-    """
-    if fps is not None and not 0 < fps < math.inf:
-        raise LogoscopeError(f"frames per second must be a number above 0, not {fps}")
+
+def plays(path: Path) -> bool:
+    """Whether FFmpeg gets a frame from a file, whatever its name."""
+    try:
+        with closing(_video_frames(path, None)) as found:
+            return not next(found).picture.is_corrupt
+    except UnreadableFileError:
+        return False
+
+
+def _picture_frames(path: Path, fps: float | None) -> Iterator[Frame]:
+    with open_picture(path) as image:
+        moves = is_animation(image)
+        if not moves or getattr(image, "n_frames", 1) <= _FEW_FRAMES:
+            fps = None
+        sample: Frame | None = None
+        try:
+            for start, end in frames(image) if moves else ((page - 1.0, float(page)) for page in pages(image)):
+                if sample and fps and not samples_between(start, end, fps):
+                    sample = replace(sample, end=end)
+                    continue
+                picture = av.VideoFrame.from_ndarray(shown_photo(image).pixels, "rgb24")
+                if sample:
+                    yield sample
+                sample = Frame(start, end, picture, Display(1, False, False, False), stands_alone=True)
+        except Exception:
+            yield from filter(None, [sample])
+            raise
+        yield from filter(None, [sample])
+
+
+def _converts(frame: Frame) -> bool:
+    try:
+        frame.photo(64)
+    except (av.FFmpegError, ValueError):
+        return False
+    return True
+
+
+def _video_frames(path: Path, fps: float | None) -> Generator[Frame, None, None]:
     with opened(path) as (container, stream):
         decoder = Decoder(container, stream, fps)
         sample: Frame | None = None
-        for start, end, picture in decoder.pictures():
-            if sample is None:
-                sample = Frame(start, end, picture, Display.of(stream, picture))
-            elif fps is None or start > sample.end or samples_between(start, end, fps):
-                yield sample
-                sample = Frame(start, end, picture, sample.display)
-            else:
+        convertible = set()
+        for start, end, picture, neighbours in decoder.pictures():
+            if sample and fps and start <= sample.end and not samples_between(start, end, fps):
                 sample = replace(sample, end=end)
+                continue
+            if sample:
+                yield sample
+            sample = Frame(start, end, picture, sample.display if sample else Display.of(stream, picture), neighbours)
+            # Tried here, where a failure is this file's alone, and not in the thread that asks for the photo.
+            kind = picture.format.name, picture.colorspace, picture.interlaced_frame
+            if kind not in convertible and not _converts(sample):
+                raise UnreadableFileError(path, f"its pixel format ({kind[0]}) or colour space is not supported")
+            convertible.add(kind)
         if sample is None:
             raise UnreadableFileError(path, "none of its frames can be decoded")
         yield sample
         if fault := decoder.fault():
             raise UnreadableFileError(path, fault)
+
+
+def read_frames(path: Path, fps: float | None = None) -> Iterator[Frame]:
+    """The first frame and those on screen at each multiple of 1 / `fps` seconds, each once; without `fps`, all.
+
+    An animation is read as a video, and a file of several pages as one that shows each for a second.
+    A damaged file gives all that can be read and then raises `UnreadableFileError`.
+    """
+    if fps is not None and not 0 < fps < math.inf:
+        raise LogoscopeError(f"frames per second must be a number above 0, not {fps}")
+    yield from (_picture_frames if is_picture_file(path) else _video_frames)(path, fps)

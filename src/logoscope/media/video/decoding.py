@@ -4,11 +4,13 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import cast
+from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
+
+Neighbours: TypeAlias = tuple[av.VideoFrame | None, av.VideoFrame | None]  # the pictures before and after one
 
 _REORDERING = 32  # packets; H.264 lets pictures be stored at most 16 places from where they are shown
 _CLOCK_JUMP = 10.0  # seconds; in a broadcast stream, a longer gap is a reset of its clock and not a pause
@@ -44,9 +46,10 @@ class Decoder:
         self._broke_off = False
         stream.thread_type = "AUTO"
 
-    def pictures(self) -> Iterator[tuple[float, float, av.VideoFrame]]:
+    def pictures(self) -> Iterator[tuple[float, float, av.VideoFrame, Neighbours]]:
         """Each picture with its start and end. It lasts until the next one, unless some were lost in between."""
         held: av.VideoFrame | None = None
+        before: av.VideoFrame | None = None
         start, shift, lost = 0.0, 0.0, False
         for picture in self._decoded():
             if picture is None or picture.is_corrupt:
@@ -61,11 +64,16 @@ class Decoder:
                     shift, time = shift + due - time, due
                 elif time <= start:
                     time = due
-                yield start, min(due, time) if lost else time, held
-            held, start, lost = picture, time, False
+                yield (
+                    start,
+                    min(due, time) if lost else time,
+                    held,
+                    (before, picture) if held.interlaced_frame else (None, None),
+                )
+            before, held, start, lost = held, picture, time, False
             self._shown_until = time + (picture.duration * self._tick if picture.duration > 0 else self._frame_seconds)
         if held is not None:
-            yield start, self._shown_until, held
+            yield start, self._shown_until, held, (before, None)
 
     def fault(self) -> str | None:
         """What was wrong with the file, once `pictures` has ended."""

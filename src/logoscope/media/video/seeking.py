@@ -8,7 +8,7 @@ from typing import cast
 import av
 
 from logoscope.core.errors import UnreadableFileError
-from logoscope.media.video import Display, Frame, opened
+from logoscope.media.video import Display, Frame, is_picture_file, opened, read_frames
 from logoscope.media.video.decoding import Decoder, clock
 
 _ROUNDING = 1e-3  # seconds; results store rounded times
@@ -18,6 +18,10 @@ _STEADY_STEP = 1.0  # seconds between stored pictures
 
 def frame_at(path: Path, time: float) -> Frame:
     """The frame that `read_frames` gives for `time`. Raises `UnreadableFileError`."""
+    if is_picture_file(path):
+        if frame := next((frame for frame in read_frames(path) if frame.end > time + _ROUNDING), None):
+            return frame
+        raise UnreadableFileError(path, f"it has no frame at {clock(time)}")
     starts = [time - run_up for run_up in _RUN_UPS if time > run_up]
     if starts and _has_one_clock(path, path.stat().st_mtime_ns if path.exists() else 0):
         for start in starts:
@@ -39,9 +43,9 @@ def _read_on(path: Path, start: float | None, time: float) -> Frame | None:
             except (av.FFmpegError, OSError):
                 return None
             pictures = dropwhile(lambda timed: not timed[2].key_frame, pictures)
-        for begin, end, picture in pictures:
+        for begin, end, picture, neighbours in pictures:
             if end > time + _ROUNDING:
-                return Frame(begin, end, picture, Display.of(stream, picture))
+                return Frame(begin, end, picture, Display.of(stream, picture), neighbours)
     return None
 
 
