@@ -9,7 +9,7 @@ from PIL import Image
 
 from logoscope.core.boxes import mask_box
 from logoscope.core.errors import UnreadableFileError
-from logoscope.media.artwork import LONG_SIDE, cut_out, read_artwork, svg
+from logoscope.media.artwork import LONG_SIDE, cut_out, isolation, read_artwork
 from logoscope.media.drawing import encode_picture
 
 BAR = '<rect x="10" y="20" width="80" height="40" fill="red"/>'
@@ -104,7 +104,7 @@ def test_a_link_to_another_file_is_refused(tmp_path, link):
 def test_an_embedded_svg_reads_no_file(tmp_path):
     (tmp_path / "red.png").write_bytes(RED_PNG)
     inner = document(f'<image width="90" height="90" href="{tmp_path / "red.png"}"/>')
-    assert "blank" in cause(document(embedded("image/svg+xml", inner.encode())))
+    assert "other files are never read" in cause(document(embedded("image/svg+xml", inner.encode())))
 
 
 def test_an_entity_reads_no_file(tmp_path):
@@ -123,7 +123,7 @@ def test_svg_past_a_limit_is_refused():
 
 
 def test_a_slow_svg_is_stopped(monkeypatch):
-    monkeypatch.setattr(svg, "MAX_SECONDS", 0.3)
+    monkeypatch.setattr(isolation, "MAX_SECONDS", 0.3)
     slow = '<filter id="f"><feMorphology radius="40"/></filter><rect width="99" height="99" filter="url(#f)"/>'
     assert "longer to draw" in cause(document(slow))
 
@@ -138,7 +138,8 @@ def test_a_slow_svg_is_stopped(monkeypatch):
         (gzip.compress(document().encode())[:-20], "cut short"),
         ("<annotation/>", "not SVG"),
         ("<!DOCTYPE html><html>", "web page"),
-        (b"%PDF-1.5", "export it"),
+        (b"%PDF-1.5", "cut short"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%PDF-1.5", "PostScript"),
         (encode_picture(np.zeros((9, 9, 4), np.uint8), ".png"), "blank"),
         (encode_picture(np.full((30, 30, 3), 255, np.uint8), ".jpg"), "blank"),
     ],

@@ -76,10 +76,10 @@ def test_brands_are_stems_and_sub_folders(tmp_path):
     assert logo_files(tmp_path / "acme.svg") == {"acme": [tmp_path / "acme.svg"]}
 
 
-@pytest.mark.parametrize("name", ["zeta.eps", "zeta/logo.AI", "zeta.pdf"])
+@pytest.mark.parametrize("name", ["zeta.eps", "zeta/logo.CDR"])
 def test_a_brand_is_never_silently_missing(tmp_path, name):
     make(tmp_path, "acme.png", name)
-    with pytest.raises(LogoscopeError, match=r"'zeta'.*export it as SVG or PNG"):
+    with pytest.raises(LogoscopeError, match=r"'zeta'.*export it as SVG, PDF or PNG"):
         logo_files(tmp_path)
 
 

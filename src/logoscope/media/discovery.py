@@ -18,10 +18,16 @@ def _suffixes(names: str) -> frozenset[str]:
 
 
 PHOTO_SUFFIXES = _suffixes("jpg jpeg jpe jfif mpo png apng gif webp avif heic heif hif tif tiff bmp jp2 ppm pgm pnm")
+PHOTO_SUFFIXES |= _suffixes("j2k pbm dib tga qoi")
 VIDEO_SUFFIXES = _suffixes("mp4 m4v mov mkv webm avi wmv flv mpg mpeg ts mts m2ts mxf 3gp ogv")
-ARTWORK_SUFFIXES = PHOTO_SUFFIXES | _suffixes("svg svgz ico psd")
+VIDEO_SUFFIXES |= _suffixes(
+    "vob vro m2t m2v m1v m2p mpe mpv tod trp 3g2 f4v qt asf wtv dv divx rm rmvb ogm gxf lxf nut"
+)
+VIDEO_SUFFIXES |= _suffixes("dav y4m ivf h264 264 h265 265 hevc mjpeg mjpg")
+_PRINT_SUFFIXES = _suffixes("pdf ai")
+ARTWORK_SUFFIXES = PHOTO_SUFFIXES | _PRINT_SUFFIXES | _suffixes("svg svgz ico psd")
 _UNREADABLE_PHOTOS = RAW_SUFFIXES | {".jxl"}
-_UNREADABLE_ARTWORK = _UNREADABLE_PHOTOS | _suffixes("eps ps ai pdf cdr emf wmf indd sketch fig xcf afdesign")
+_UNREADABLE_ARTWORK = _UNREADABLE_PHOTOS | _suffixes("eps ps cdr emf wmf indd sketch fig xcf afdesign")
 _OTHER_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}")  # unlike the tail of `photo.2024` or `a.jpg?w=640`
 
 Skip = Callable[[Path], bool]
@@ -152,10 +158,25 @@ def logo_files(path: Path) -> dict[str, list[Path]]:
     return {brand: _readable(brand, files) for brand, files in sorted(brands.items())}
 
 
+def _holds_a_logo(path: Path) -> bool:
+    from logoscope.media.artwork import read_artwork
+
+    try:
+        read_artwork(path)
+    except UnreadableFileError:
+        return False
+    return True
+
+
 def _readable(brand: str, files: list[Path]) -> list[Path]:
-    """A brand kit may hold print formats too, but they can't be all that there is."""
+    """A brand kit also holds manuals, and copies in print formats; but what can't be read may not be all there is."""
     readable = [file for file in files if file.suffix.lower() not in _UNREADABLE_ARTWORK]
     if not readable:
         cause = f"{files[0].suffix} files can't be read, and the brand {brand!r} has no other"
-        raise UnreadableFileError(files[0], f"{cause}; export it as SVG or PNG, or move it away if it is no logo")
-    return readable
+        raise UnreadableFileError(files[0], f"{cause}; export it as SVG, PDF or PNG, or move it away if it is no logo")
+    prints = [file for file in readable if file.suffix.lower() in _PRINT_SUFFIXES]
+    kept = [file for file in readable if file not in prints]
+    for file in prints if len(readable) > 1 else ():
+        if all(file.stem.lower() != other.stem.lower() for other in kept) and _holds_a_logo(file):
+            kept.append(file)
+    return [file for file in readable if file in kept] or readable[:1]

@@ -56,6 +56,9 @@ def _border_colour(rgb: Pixels) -> Pixels | None:
     if _near(border, main).mean() > 0.9 and _near(corners, main).sum() >= 3:
         return main
 
+    if _near(border, main).mean() > 0.8 and _near(corners, _WHITE).all() and _is_flat_artwork(rgb):
+        return _commonest(corners)  # A plate with small rounded corners.
+
     # The logo may reach the border: a tight crop, or a badge that leaves only the corners. White is the usual paper.
     white, white_sides = _near(border, _WHITE), sum(_near(side, _WHITE).mean() > 0.02 for side in sides)
     if white.mean() > 0.25 and white_sides == 4 and _near(rgb[::2, ::2], _WHITE).mean() > 0.25:
