@@ -1,8 +1,11 @@
 import csv
 import itertools
+from pathlib import Path
 
 import pytest
 
+from logoscope.core import files
+from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path
 from logoscope.core.parallel import ordered_map
 from logoscope.core.tables import write_csv
@@ -27,3 +30,21 @@ def test_ordered_map_keeps_order_and_reads_little_ahead():
     endless = itertools.count()
     assert list(itertools.islice(ordered_map(lambda n: n * n, endless, ahead=4), 20)) == [n * n for n in range(20)]
     assert next(endless) <= 25
+
+
+def test_a_file_that_is_being_read_is_replaced_when_the_reader_is_done(tmp_path, monkeypatch):
+    replace, readers = Path.replace, [1, 2, 3]
+
+    def as_on_windows(source, target):
+        if readers and readers.pop():
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr(files, "_READERS_BLOCK", True)
+    files.write_text(tmp_path / "a", "new")
+    readers.append(1)
+    monkeypatch.setattr(files, "_PATIENCE_SECONDS", -1)
+    with pytest.raises(LogoscopeError, match="open in another program"):
+        files.write_text(tmp_path / "a", "newer")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]

@@ -44,6 +44,9 @@ def find(
 
     search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray))
     summary = _run(search, overwrite)
+    if others := search.passed_over:
+        kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others.most_common(8))
+        console.out.print(f"Files passed over, as neither photos nor videos: {others.total():,} ({kinds}).")
     _print_summary(summary, str(search.out))
     if summary.errors:
         raise typer.Exit(1)

@@ -1,11 +1,35 @@
 """Writing files so that a reader, or a run killed midway, never sees half of one."""
 
 import hashlib
+import os
 import re
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+from logoscope.core.errors import LogoscopeError
+
+_READERS_BLOCK = os.name == "nt"  # Windows can't replace a file that a program has open.
+_PATIENCE_SECONDS = 30.0
+
+
+def replace_file(source: Path, target: Path) -> None:
+    """Move `source` over `target`, waiting for those who read it."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if not _READERS_BLOCK:
+                raise
+            if time.monotonic() > deadline:
+                raise LogoscopeError(
+                    f"{target} can't be replaced: it is open in another program, or read-only"
+                ) from error
+            time.sleep(0.02)
 
 
 @contextmanager
@@ -15,7 +39,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex[:12]}.partial{path.suffix}")
     try:
         yield partial
-        partial.replace(path)
+        replace_file(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from logoscope.core.brands import normal_name
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.written import outputs_around, outputs_in
-from logoscope.media.decoding import HEAD_BYTES, RAW_SUFFIXES, open_file, picture_format
+from logoscope.media.decoding import RAW_SUFFIXES, file_format
 from logoscope.media.strays import is_stray
 
 
@@ -28,6 +29,9 @@ _PRINT_SUFFIXES = _suffixes("pdf ai")
 ARTWORK_SUFFIXES = PHOTO_SUFFIXES | _PRINT_SUFFIXES | _suffixes("svg svgz ico psd")
 _UNREADABLE_PHOTOS = RAW_SUFFIXES | {".jxl"}
 _UNREADABLE_ARTWORK = _UNREADABLE_PHOTOS | _suffixes("eps ps cdr emf wmf indd sketch fig xcf afdesign")
+# Not worth asking FFmpeg about: what lies beside photos by the thousand, and previews or parts of another video.
+_NO_VIDEOS = _UNREADABLE_ARTWORK | ARTWORK_SUFFIXES | _suffixes("txt xml json jsonl csv yaml yml md html xmp aae srt")
+_NO_VIDEOS |= _suffixes("py js css log zip npy mp3 wav lrv lrf thm bak tmp part m4s")
 _OTHER_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}")  # unlike the tail of `photo.2024` or `a.jpg?w=640`
 
 Skip = Callable[[Path], bool]
@@ -65,12 +69,12 @@ class Kind(NamedTuple):
 INPUTS = Kind(PHOTO_SUFFIXES | VIDEO_SUFFIXES, _UNREADABLE_PHOTOS)
 
 
-def _starts_as_picture(path: Path) -> bool:
-    try:
-        with open_file(path) as file:
-            return picture_format(file.read(HEAD_BYTES)) is not None
-    except UnreadableFileError:
+def _plays(path: Path) -> bool:
+    if suffix_of(path.name) in _NO_VIDEOS:
         return False
+    from logoscope.media.video import plays
+
+    return plays(path)
 
 
 class _Walk:
@@ -84,6 +88,7 @@ class _Walk:
         self._seen: set[str] = set()
         self._outputs: set[str] = set()
         self._around: set[Path] = set()
+        self.passed_over: Counter[str] = Counter()
 
     def is_new(self, real_path: str) -> bool:
         known = real_path in self._seen
@@ -111,16 +116,23 @@ class _Walk:
                     yield from self.files(path, named=False)
             elif is_link and not wanted and self._kind is INPUTS and not os.path.exists(path):  # noqa: PTH110
                 yield path  # It may stand for a folder of inputs.
-            elif wanted or (wanted is None and _starts_as_picture(path)):
+            else:
                 real_path = os.path.realpath(path) if is_link else f"{real_folder}{os.sep}{entry.name}"
-                if real_path not in self._outputs and self.is_new(real_path):
+                if real_path in self._outputs:
+                    continue
+                if not (wanted or (wanted is None and file_format(path)) or (self._kind is INPUTS and _plays(path))):
+                    self.passed_over[suffix_of(entry.name)] += 1
+                elif self.is_new(real_path):
                     yield path
 
 
-def input_files(inputs: Sequence[Path], skip: Skip | None = None) -> Iterator[Path]:
+def input_files(
+    inputs: Sequence[Path], skip: Skip | None = None, passed_over: Counter[str] | None = None
+) -> Iterator[Path]:
     """Each named file, whether or not it exists, and the photos and videos under each folder; none twice.
 
     Sub-folders for which `skip` is true are left out. A folder that can't be listed is yielded like a file.
+    Files of other types are counted in `passed_over`, by suffix.
     """
     walk = _Walk(INPUTS, skip)
     for path in map(Path, inputs):
@@ -128,6 +140,8 @@ def input_files(inputs: Sequence[Path], skip: Skip | None = None) -> Iterator[Pa
             yield from walk.files(path)
         elif walk.is_new(os.path.realpath(path)):
             yield path
+    if passed_over is not None:
+        passed_over.update(walk.passed_over)
 
 
 def photo_files(folder: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
@@ -13,7 +13,7 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.parallel import threaded_map
 from logoscope.core.urls import TRANSFERS, Location, Url, located
 from logoscope.media.decoding import HEAD_BYTES, picture_format
-from logoscope.media.discovery import INPUTS, is_video
+from logoscope.media.discovery import INPUTS, is_video, suffix_of
 from logoscope.media.drawing import WINDOWS_DEVICE
 from logoscope.media.strays import is_stray
 
@@ -52,7 +52,9 @@ def _starts_as_picture(url: Url) -> bool:
         return True
 
 
-def remote_inputs(url: Url, skip: Callable[[str, Mapping[str, str]], bool]) -> Iterator[RemoteFile]:
+def remote_inputs(
+    url: Url, skip: Callable[[str, Mapping[str, str]], bool], passed_over: Counter[str]
+) -> Iterator[RemoteFile]:
     """What `input_files` gives for a path. `skip` is asked about each file's path in the folder, given all of them."""
     try:
         stamps = url.files()
@@ -72,6 +74,7 @@ def remote_inputs(url: Url, skip: Callable[[str, Mapping[str, str]], bool]) -> I
     wanted.update(
         zip(unsure, threaded_map(_starts_as_picture, (url / name for name in unsure), TRANSFERS), strict=True)
     )
+    passed_over.update(suffix_of(name) for name in names if not wanted[name])
     yield from (RemoteFile(url / name, stamps[name]) for name in names if wanted[name])
 
 

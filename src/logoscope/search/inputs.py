@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -39,7 +39,7 @@ def _remote_outputs(url: Url, names: Collection[str]) -> set[str]:
     return outputs
 
 
-def _remote_files(url: Url) -> Iterator[RemoteFile]:
+def _remote_files(url: Url, passed_over: Counter[str]) -> Iterator[RemoteFile]:
     outputs: list[set[str]] = []
 
     def is_output(name: str, names: Collection[str]) -> bool:
@@ -47,7 +47,7 @@ def _remote_files(url: Url) -> Iterator[RemoteFile]:
             outputs.append(_remote_outputs(url, names))
         return name in outputs[0]
 
-    return remote_inputs(url, is_output)
+    return remote_inputs(url, is_output, passed_over)
 
 
 def _less_own(paths: list[Path], out: Path | Url | None) -> list[Path]:
@@ -64,10 +64,16 @@ class Listing:
         self.given = tuple(sorted(str(place) if isinstance(place, Url) else place.as_posix() for place in places))
         relative = any(isinstance(place, Path) and not place.is_absolute() for place in places)
         self.base = str(Path.cwd()) if relative else ""  # the folder that relative sources start from
+        self.passed_over: Counter[str] = Counter()  # files of other types in the folders, by suffix
         self._remote = {
-            str(file.url): file for place in places if isinstance(place, Url) for file in _remote_files(place)
+            str(file.url): file
+            for place in places
+            if isinstance(place, Url)
+            for file in _remote_files(place, self.passed_over)
         }
-        paths = input_files(_less_own([place for place in places if isinstance(place, Path)], out))
+        paths = input_files(
+            _less_own([place for place in places if isinstance(place, Path)], out), None, self.passed_over
+        )
         self.sources = [*(path.as_posix() for path in paths), *self._remote]
         if not self.sources:
             raise LogoscopeError(f"no photos or videos in {', '.join(self.given) or 'the inputs'}")

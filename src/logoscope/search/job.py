@@ -30,7 +30,7 @@ class Search:
             check_ray(self.options.ray)
         self.out = None if out is None else output_folder(out)
         self._listing = Listing(inputs, self.out)
-        self.sources = self._listing.sources
+        self.sources, self.passed_over = self._listing.sources, self._listing.passed_over
         self.spotter = open_spotter(logos, self.options.effort, self.options.device)
 
     def run(self, overwrite: bool = False) -> Generator[Result, None, None]:

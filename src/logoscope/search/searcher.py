@@ -18,6 +18,7 @@ from logoscope.core.urls import TRANSFERS
 from logoscope.core.written import Written
 from logoscope.media.discovery import is_video, suffix_of
 from logoscope.media.remote import RemoteFile
+from logoscope.media.video import has_frames
 from logoscope.runtime.device import Device
 from logoscope.search.folder.identity import file_stamp
 from logoscope.search.hit_pictures import write_hit_picture
@@ -98,7 +99,11 @@ class Searcher:
     def _files(self, files: Iterable[_File], videos: bool) -> Iterator[Stamped]:
         if videos:
             return (stamped for file in files for stamped in self._video(file))
-        return threaded_map(self._photo, files, self._threads)
+        return (stamped for results in threaded_map(self._by_content, files, self._threads) for stamped in results)
+
+    def _by_content(self, file: _File) -> Iterable[Stamped]:
+        """What turns out to have frames is searched only when its turn comes, as it takes all the threads."""
+        return self._video(file) if not file.error and has_frames(file.path) else [self._photo(file)]
 
     def _photo(self, file: _File) -> Stamped:
         if file.error:

@@ -1,6 +1,7 @@
 """Reading a video's frames as a player shows them, by their real timestamps."""
 
 import math
+import os
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -14,7 +15,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.media.animation import frames, is_animation, pages
+from logoscope.media.animation import frames, has_several_pictures, is_animation, pages
 from logoscope.media.decoding import file_format, open_picture
 from logoscope.media.photos import Photo, shown_photo
 from logoscope.media.video.colour import deinterlaced, rgb_pixels
@@ -124,11 +125,19 @@ def is_picture_file(path: Path) -> bool:
 
 def plays(path: Path) -> bool:
     """Whether FFmpeg gets a frame from a file, whatever its name."""
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return False
     try:
         with closing(_video_frames(path, None)) as found:
             return not next(found).picture.is_corrupt
     except UnreadableFileError:
         return False
+
+
+def has_frames(path: Path) -> bool:
+    """Whether a file, whatever its name, is a video, an animation or several pages, and so for `read_frames`."""
+    kind = file_format(path)
+    return kind != "JPEG" and (has_several_pictures(path) if kind else plays(path))
 
 
 def _picture_frames(path: Path, fps: float | None) -> Iterator[Frame]:

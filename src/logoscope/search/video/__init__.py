@@ -33,7 +33,7 @@ class _Examined:
     likely: tuple[Detection, ...]
     unlikely: tuple[Detection, ...]  # not worth tracking
     mentions: tuple[Detection, ...]
-    glance: Pixels
+    glance: Pixels | None  # None where it need not continue the frame before
     close_ups: dict[tuple[float, ...], bytes]  # by box
 
 
@@ -101,7 +101,15 @@ def _examine(spotter: Spotter, min_score: float, with_close_ups: bool, frame: Fr
     unlikely = tuple(box for box in found if box.score < CANDIDATE_FLOOR)
     close_ups = {tuple(box.box): close_up(photo, box) for box in likely if with_close_ups}
     return _Examined(
-        frame.time, frame.end, photo.width, photo.height, likely, unlikely, mentions, glance(photo.pixels), close_ups
+        frame.time,
+        frame.end,
+        photo.width,
+        photo.height,
+        likely,
+        unlikely,
+        mentions,
+        None if frame.stands_alone else glance(photo.pixels),
+        close_ups,
     )
 
 
@@ -111,7 +119,7 @@ def _sampled(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterat
     for frame in examined:
         shift = None
         if before is not None and (before.end, before.width, before.height) == (frame.time, frame.width, frame.height):
-            shift = camera_shift(before.glance, frame.glance)
+            shift = None if before.glance is None or frame.glance is None else camera_shift(before.glance, frame.glance)
         waiting.append(frame)
         yield SampledFrame(
             frame.time, frame.end, frame.likely, None if shift is None else shift * (frame.width, frame.height)
