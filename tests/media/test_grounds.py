@@ -93,3 +93,9 @@ def test_an_animation_gives_the_frame_that_is_held_longest(encoding, delays):
     first, *rest = map(Image.fromarray, frames)
     first.save(file := io.BytesIO(), encoding, save_all=True, append_images=rest, duration=delays, lossless=True)
     assert mask_box(cut_out(read_artwork(file.getvalue()))[..., 3] > 127) == (10, 10, 90, 50)
+
+
+def test_a_small_plate_with_a_thin_clear_margin_is_no_page():
+    rgba = np.zeros((52, 250, 4), np.uint8)
+    rgba[1:-1, :, 3], rgba[20:30, 100:150] = 255, 255
+    assert cut_out(rgba) is rgba

@@ -60,6 +60,8 @@ TWINS = [
     (styled("rect{x:calc(2*10px);width:20px}"), '<rect x="20" y="20" width="20" height="40"/>'),
     (styled("rect{transform:translate(10%,5px) rotate(.05turn)}"), bar('transform="translate(10 5) rotate(18)"')),
     (styled("rect{rotate:30deg;transform-box:fill-box;transform-origin:center}"), bar('transform="rotate(30 40 40)"')),
+    (bar('transform="rotate(9)" transform-origin="undefined"'), bar('transform="rotate(9)"')),
+    (styled("@media (-webkit-min-device-pixel-ratio:0){rect{fill:red}} @keyframes a{b{fill:blue}}"), RED),
     (styled("svg{background:red}"), '<rect width="100" height="100" fill="red"/>' + BLACK),
     (styled("rect{opacity:0;animation:in 1s forwards} @keyframes in{to{opacity:1;fill:red}}"), RED),
     (bar('opacity="0"', '<animate attributeName="opacity" values="0;1" dur="1s" fill="freeze"/>'), BLACK),

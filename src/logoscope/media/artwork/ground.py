@@ -49,7 +49,7 @@ def _page(rgba: Pixels, most_filled: float = 1) -> Pixels | None:
         return None
     inner = _rgb(page[1:-1, 1:-1])
     ground = plain_ground(inner)
-    fills_frame = max(left, top, columns - right, rows - bottom) <= 1 + max(rows, columns) // 1000
+    fills_frame = max(left, top, columns - right, rows - bottom) <= min(rows, columns) // 500
     if ground is None or not (fills_frame or ground.min() >= _PAPER):
         return None
     box = mask_box(distance(inner, ground) > NOISE)

@@ -1,21 +1,20 @@
 """Going through a document, and giving each element the style that a browser computes for it."""
 
 import base64
-import math
 import re
 from collections.abc import Mapping
 from copy import deepcopy
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from .colours import blend, colour, is_legacy
+from .colours import is_legacy
 from .fonts import families, save_font
 from .motion import SMIL, after_css_animations, after_smil
 from .properties import ALIASES, DRAWN, GEOMETRY, IN_STYLE, INITIAL, plain
 from .sheets import Declaration, Sheets
-from .tokens import parse, plain_numbers, quantity, safe_id, substitute, target_id, unsupported
+from .stand_ins import adapt_stroke, blended_stops, set_background, shows_html
+from .tokens import parse, plain_numbers, safe_id, substitute, target_id, unsupported
 from .transforms import PROPERTIES, Frame, combined, magnification, numbers
 
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -26,7 +25,6 @@ _STROKED = ("rect", "circle", "ellipse", "path", "line", "polyline", "polygon", 
 _TEXT = ("text", "tspan", "textPath")
 _PASSED_ON = ["color", "stroke", "stroke-width", "stroke-dasharray", "stroke-dashoffset"]
 _PASSED_ON += ["font-family", "text-transform", "text-shadow", "white-space"]
-_BLENDS = 8  # steps between two stops of a gradient
 _CASES = {"uppercase": str.upper, "lowercase": str.lower, "capitalize": str.title}
 _GLOBAL = ("inherit", "initial", "unset", "revert", "revert-layer")
 _NEEDS_CONTEXT = re.compile(r"var\(|non-scaling-stroke|color-mix", re.IGNORECASE)
@@ -87,17 +85,6 @@ def _viewport(element: Element, outer: Frame) -> tuple[Frame, float]:
     return (0, 0, box[2], box[3]), min(scales, default=1)
 
 
-def _shows_html(element: Element) -> bool:
-    """Whether a `<foreignObject>` draws anything. Illustrator's and Figma's are often empty."""
-    if element.get("requiredExtensions", "xhtml").rpartition("/")[2] != "xhtml":
-        return False
-    parts = [part for part in element.iter() if part.tag.startswith("{http://www.w3.org/1999/xhtml}")]
-    return any(
-        (part.text or "").strip() or part.tag.endswith("}img") or re.search("background|border:", part.get("style", ""))
-        for part in parts
-    )
-
-
 class _Document:
     def __init__(self, root: Element, font_folder: Path) -> None:
         self._root, self._font_folder, self._sheets = root, font_folder, Sheets(root)
@@ -138,7 +125,7 @@ class _Document:
         for gradient, _ in self._changes:
             stops = gradient.findall(f"{_SVG}stop")
             if not all(is_legacy(one.value) for stop in stops for one in self._declared[stop]):
-                gradient[:] = _blended_stops(stops)
+                gradient[:] = blended_stops(stops)
         for sheet in self._root.iterfind(".//{*}style"):
             sheet.clear()
         self._root.append(self._copies)
@@ -200,7 +187,7 @@ class _Document:
     def _adapt(self, element: Element, style: dict[str, str], attributes: dict[str, str], context: _Context) -> None:
         """Stand in for what resvg lacks, or refuse it."""
         kind = _kind(element)
-        if kind == "foreignObject" and _shows_html(element):
+        if kind == "foreignObject" and shows_html(element):
             raise unsupported("HTML (a foreignObject)")
         for name in ("offset-path", "all", *(["border-radius"] if element is self._root else [])):
             if style.get(name, "none") not in ("none", "0", "0px"):
@@ -211,9 +198,9 @@ class _Document:
             name = f"baseline.{len(self._copies)}"
             attributes["href"] = f"#{SubElement(self._copies, f'{_SVG}path', id=name, d=attributes['path']).get('id')}"
         if element is self._root:
-            _set_background(style)
+            set_background(style)
         if kind in _STROKED and context.style.get("stroke", "none") != "none":
-            _adapt_stroke(style, attributes, context)
+            adapt_stroke(style, attributes, context.style, context.scale)
         if kind in _TEXT:
             self._adapt_text(element, attributes, context.style)
         for name in (name for name in _HREFS if name in attributes):
@@ -277,43 +264,6 @@ def _taken_attributes(element: Element) -> dict[str, str]:
     """Empties an element, and gives what it held but for its link."""
     attributes, element.attrib = element.attrib, {}
     return {name: value for name, value in attributes.items() if name not in _HREFS}
-
-
-def _blended_stops(stops: list[Element]) -> list[Element]:
-    blended = stops[:1]
-    for pair in pairwise(stops):
-        first, second = (stop.get("stop-color", "black") for stop in pair)
-        ends = {
-            name: [quantity(parse(stop.get(name) or default)[0], 1) for stop in pair]
-            for name, default in (("offset", "0"), ("stop-opacity", "1"))
-        }
-        for share in (step / _BLENDS for step in range(1, _BLENDS)):
-            values = {name: str(start + share * (end - start)) for name, (start, end) in ends.items()}
-            blended.append(Element(f"{_SVG}stop", {**values, "stop-color": blend(first, second, share) or first}))
-        blended.append(pair[1])
-    return blended
-
-
-def _set_background(style: dict[str, str]) -> None:
-    for name in ("background", "background-image"):
-        if re.search(r"gradient\(|url\(", style.get(name, "")):
-            raise unsupported("a CSS picture as its background")
-    colours = (colour(token.serialize()) for token in parse(style.get("background", "")))
-    if found := next(filter(None, colours), None):
-        style.setdefault("background-color", found)
-
-
-def _adapt_stroke(style: dict[str, str], attributes: dict[str, str], context: _Context) -> None:
-    width = numbers(context.style.get("stroke-width", "1"))
-    if style.get("vector-effect") == "non-scaling-stroke" and any(width):
-        if not 0 < context.scale < math.inf:
-            raise unsupported("a non-scaling stroke on a stretched shape")
-        style["stroke-width"] = str(width[0] / context.scale)
-    dashes = numbers(context.style.get("stroke-dasharray", ""))
-    if dashes and (length := numbers(attributes.get("pathLength", ""))):
-        if dashes[0] < length[0] or any(numbers(context.style.get("stroke-dashoffset", ""))):
-            raise unsupported("dashes measured by pathLength")
-        style["stroke-dasharray"] = "none"
 
 
 def flatten(svg: bytes, font_folder: Path) -> str:

@@ -47,6 +47,8 @@ def _media_feature(text: str) -> bool:
     name, _, wanted = (part.strip() for part in text.lower().replace("rem", "em").partition(":"))
     if name in _MEDIA:
         return _MEDIA[name] == wanted if wanted else _MEDIA[name] not in ("none", "no-preference")
+    if name.endswith("min-device-pixel-ratio"):
+        return float(wanted) <= 1
     if name[4:] in _SIZES and name[:4] in ("min-", "max-"):
         name = f"{name[4:]} {'>=' if name[:4] == 'min-' else '<='} {wanted}"
     parts = re.split(r"\s*([<>]=?|=)\s*", name)
@@ -125,6 +127,7 @@ class Sheets:
                 for step in nodes
                 if step.type == "qualified-rule"
                 for at in (text_of(part).lower() for part in split(step.prelude))
+                if re.fullmatch(r"from|to|[\d.]+%", at)
             ]
             self.keyframes[name.strip("\"'")] = steps
         elif kind == "font-face":

@@ -71,6 +71,8 @@ def _own_frame(element: Element) -> Frame | None:
 
 def _origin(value: str, frame: Frame) -> tuple[float, float]:
     tokens = [*parse(value.lower()), *parse("center")][:2]
+    if any(token.type == "ident" and token.value not in _SIDES for token in tokens):
+        return frame[:2]
     if tokens[0].serialize() in ("top", "bottom") or tokens[1].serialize() in ("left", "right"):
         tokens.reverse()
     x, y = (
@@ -82,7 +84,8 @@ def _origin(value: str, frame: Frame) -> tuple[float, float]:
 
 def _only_shifts(transform: str) -> bool:
     steps = re.findall(r"(\w+)\s*\(([^)]*)\)", transform)
-    return all(kind == "translate" or set(numbers(values)) == {int(kind == "scale")} for kind, values in steps)
+    neutral = {"scale": [1, 1], "matrix": [1, 0, 0, 1]}
+    return all(kind == "translate" or numbers(values)[:4] == neutral.get(kind, [0]) for kind, values in steps)
 
 
 def combined(element: Element, style: Mapping[str, str], attribute: str, viewport: Frame) -> str:
