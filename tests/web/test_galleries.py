@@ -19,7 +19,7 @@ def test_a_bad_logo_is_named_with_its_cause_and_nothing_is_added(client, gallery
     before = client.ok("GET", f"/galleries/{gallery}")
     files = [("files", ("new.svg", (examples / "logos" / "velquo.svg").read_bytes())), ("files", ("b.png", b"%PDF-1"))]
     status, cause = client.refusal("POST", f"/galleries/{gallery}/logos", files=files)
-    assert (status, cause[:18]) == (422, "b.png: it is a PDF")
+    assert (status, cause) == (422, "b.png: the PDF can't be drawn: it is damaged or cut short")
     assert client.ok("GET", f"/galleries/{gallery}") == before
 
 
