@@ -14,8 +14,22 @@ if TYPE_CHECKING:
     from logoscope.recognition.gallery import Gallery, Reference
     from logoscope.search.enroll import enroll
     from logoscope.search.job import Options, Search, find
+    from logoscope.search.results import Results
 
-__all__ = ["Detection", "Gallery", "LogoscopeError", "Options", "Reference", "Result", "Search", "enroll", "find"]
+    __version__: str
+
+__all__ = [
+    "Detection",
+    "Gallery",
+    "LogoscopeError",
+    "Options",
+    "Reference",
+    "Result",
+    "Results",
+    "Search",
+    "enroll",
+    "find",
+]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
@@ -24,11 +38,18 @@ _HOMES = {
     "recognition.gallery": ("Gallery", "Reference"),
     "search.enroll": ("enroll",),
     "search.job": ("Options", "Search", "find"),
+    "search.results": ("Results",),
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("logoscope")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"logoscope.{module}"), name)
     raise AttributeError(f"module 'logoscope' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

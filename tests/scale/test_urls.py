@@ -54,6 +54,19 @@ def test_a_rerun_searches_only_the_objects_that_changed(bright, make_photos, buc
     assert set(contents(out)) == {"run.json", "detections.jsonl", "detections.csv", ".written-find.jsonl"}
 
 
+def test_renamed_objects_keep_their_results_and_a_users_pictures_stay(bright, make_photos, memory, put, contents):
+    system, out = fsspec.filesystem("memory"), f"{memory}/out"
+    system.pipe(f"{out}/hits/mine.jpg", b"mine")
+    find(bright(), put(make_photos(3), f"{memory}/in"), out)
+    system.mv(f"{memory}/in/0/000.png", f"{memory}/in/new.png")
+    system.rm(f"{memory}/in/0/002.png")
+    results = find(spotter := bright(), f"{memory}/in", out)
+    assert (spotter.seen, [one.source.rpartition("/")[2] for one in results]) == ([], ["new.png", "001.png"])
+    assert ["new.png" in name for name in sorted(contents(out)) if "/" in name] == [True, False]
+    find(bright(), f"{memory}/in", out, pictures=False, overwrite=True)
+    assert [name for name in contents(out) if "/" in name] == ["hits/mine.jpg"]
+
+
 def test_a_users_own_objects_are_not_replaced(bright, make_photos, memory, contents):
     fsspec.filesystem("memory").pipe(f"{memory}/detections.csv", b"mine")
     with pytest.raises(LogoscopeError, match="in the way"):

@@ -21,7 +21,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 class _PlainConsole(Console):
     """Shows control characters as `\\x1b`, so that a name can't steer the terminal."""
 
-    def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
+    def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(_CONTROL.sub(lambda code: ascii(code[0])[1:-1], text), **options)
 
 

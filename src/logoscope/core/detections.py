@@ -1,9 +1,15 @@
 """What a search finds, and its line in `detections.jsonl`."""
 
+import io
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
+
+from logoscope.core.errors import LogoscopeError
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 DEFAULT_MIN_SCORE = 0.5
 DEFAULT_FPS = 2.0
@@ -45,8 +51,30 @@ class Detection:
         return cls(record["brand"], record["score"], tuple(record["box"]), record.get("track"), record.get("basis"))
 
 
+class Origin(Protocol):
+    """The search that a result came from."""
+
+    @property
+    def brands(self) -> Sequence[str]: ...
+
+    def draw(self, result: "Result") -> "Image.Image": ...
+
+
+class _Traceable:
+    """The origin is no field: it is not compared, printed, copied or pickled."""
+
+    __slots__ = ("_origin",)
+
+    def trace_to(self, origin: Origin) -> None:
+        object.__setattr__(self, "_origin", origin)
+
+    @property
+    def origin(self) -> Origin | None:
+        return getattr(self, "_origin", None)
+
+
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(_Traceable):
     """One photo or sampled frame; or, with `error`, an input that could not be read (any further)."""
 
     source: str
@@ -63,6 +91,44 @@ class Result:
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
         """The detections under another threshold, as far as the stored candidates reach."""
         return tuple(found for found in self.detections + self.candidates if found.score >= min_score)
+
+    def draw(self) -> "Image.Image":
+        """The photo or frame with its hits, as a PIL image of at most 1,600 pixels. A file is read again for it."""
+        if self.origin is None or self.error is not None:
+            raise LogoscopeError(
+                f"{self.source} can't be drawn: {self.error or 'this result is not from a search here'}"
+            )
+        return self.origin.draw(self)
+
+    def _repr_jpeg_(self) -> bytes | None:
+        try:
+            self.draw().save(jpeg := io.BytesIO(), "JPEG", quality=85)
+        except LogoscopeError:
+            return None  # The notebook then prints the result.
+        return jpeg.getvalue()
+
+    def to_supervision(self, brands: Sequence[str] | None = None) -> Any:
+        """The hits as `supervision.Detections`. supervision is not installed with Logoscope.
+
+        Args:
+            brands: the names that `class_id` counts through; by default those that the search looked for.
+        """
+        import numpy as np
+        import supervision
+
+        hits = self.detections
+        if brands is None:
+            brands = self.origin.brands if self.origin else sorted({found.brand for found in hits})
+        if missing := {found.brand for found in hits}.difference(brands):
+            raise LogoscopeError(f"{min(missing)} is not among the brands")
+        tracks = [found.track for found in hits]
+        return supervision.Detections(
+            xyxy=np.array([found.box for found in hits], np.float32).reshape(-1, 4),
+            confidence=np.array([found.score for found in hits], np.float32),
+            class_id=np.array([list(brands).index(found.brand) for found in hits], int),
+            tracker_id=None if self.time is None or None in tracks else np.array(tracks, int),
+            data={"class_name": np.array([found.brand for found in hits], str)},
+        )
 
     def to_record(self) -> dict[str, Any]:
         record: dict[str, Any] = {"source": self.source, "time": self.time, "duration": self.duration}

@@ -5,6 +5,10 @@ class LogoscopeError(Exception):
     """Something the user can put right. The command line prints the message without a traceback."""
 
 
+class WrongTypeError(LogoscopeError, TypeError):
+    """An argument from Python is not of a kind that can be used."""
+
+
 class UnreadableFileError(LogoscopeError):
     """One input can't be read. `cause` says why without naming the file, as an `error` line records it."""
 

@@ -17,6 +17,7 @@ from logoscope.core.files import atomic_path, is_partial, visible_files
 from logoscope.core.json_text import parse_json
 
 FORMAT_VERSION = 1
+COPIES = "copies"  # in place of a command, for material whose originals lie in the same folder
 _LIST = re.compile(r"\.written-[a-z-]+\.jsonl")
 _HEAD = json.dumps({"version": FORMAT_VERSION})
 _KEY = r"([^/]*~[0-9a-f]{12}|[a-z0-9_.-]+)"
@@ -180,3 +181,8 @@ def outputs_around(folder: str, seen: set[Path] | None = None) -> Iterator[str]:
         seen.add(place)
         with suppress(OSError):
             yield from outputs_in(str(place), os.listdir(place), material=False)  # noqa: PTH208 (only names are needed)
+
+
+def copies_in(folder: str) -> Iterator[str]:
+    """A set's labels need these, but a search of the folder would meet each picture twice."""
+    return outputs_in(folder, [list_name(COPIES)] * Path(folder, list_name(COPIES)).is_file())

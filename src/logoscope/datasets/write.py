@@ -14,6 +14,7 @@ import yaml
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path, write_text
+from logoscope.core.written import Written
 from logoscope.datasets.labelled import SPLITS, LabelledSet, Sample
 from logoscope.datasets.tree import fold
 from logoscope.datasets.yolo import label_path
@@ -124,7 +125,7 @@ _WRITERS = {
 }
 
 
-def _place(samples: Iterable[Sample], out: Path, folder: str) -> Iterator[tuple[Sample, Path]]:
+def _place(samples: Iterable[Sample], out: Path, folder: str, written: Written | None) -> Iterator[tuple[Sample, Path]]:
     """Copies pictures in. Stems are unique whatever the case and suffix, as VOC and YOLO name labels after them."""
     root = out.resolve()
     taken: Counter[str] = Counter()
@@ -141,20 +142,27 @@ def _place(samples: Iterable[Sample], out: Path, folder: str) -> Iterator[tuple[
             stem = f"{first}-{taken[fold(first)]}"
             picture = picture.with_name(stem + suffix)
         taken[fold(stem)] += 1
+        if written is not None:
+            written.claim(picture.as_posix(), material=True)
         with atomic_path(out / picture) as partial:
             shutil.copyfile(source, partial)
         yield sample, picture
 
 
-def write_samples(samples: Iterable[Sample], brands: Sequence[str], layout: Layout, out: Path) -> None:
-    """Writes samples as they come. Pictures are copied into `out`, unless they lie there; no file is overwritten."""
+def write_samples(
+    samples: Iterable[Sample], brands: Sequence[str], layout: Layout, out: Path, written: Written | None = None
+) -> None:
+    """Writes samples as they come. Pictures are copied into `out`, unless they lie there; no file is overwritten.
+
+    The copies are listed in `written`.
+    """
     if layout not in _WRITERS:
         raise LogoscopeError(f"there is no layout '{layout}'; choose one of {', '.join(_WRITERS)}")
     writer = _WRITERS[layout]
     if (out / writer.marker).exists():
         raise LogoscopeError(f"{out} already holds labels ({writer.marker}); choose another folder")
     out.mkdir(parents=True, exist_ok=True)
-    writer.write(_place(samples, out, writer.pictures), brands, out)
+    writer.write(_place(samples, out, writer.pictures, written), brands, out)
 
 
 def write_labels(labelled: LabelledSet, layout: Layout, out: Path) -> None:

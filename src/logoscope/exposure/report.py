@@ -46,8 +46,16 @@ def write_report(
 ) -> Report:
     """Writes `report.html` and CSV files into `out`, by default the run's `folder`, replacing an earlier report.
 
-    Without `min_score`, each result's `detections` count as they stand. Review decisions are applied, unless
-    `results` stand in for the stored ones. `photos_in` is the folder that holds the photos now, if they have moved.
+    Args:
+        folder: what `find` wrote.
+        min_score: the score from which a detection counts. Without it, each result's `detections` count as they stand.
+        price_30s: the price of a 30-second advert, for media values.
+        min_seconds: the length from which an appearance counts.
+        results: stand in for the stored ones. Otherwise review decisions are applied.
+        out: the folder to write to.
+        currency: shown beside media values.
+        title: the page's heading.
+        photos_in: the folder that holds the photos now, if they have moved.
     """
     run = Run.open_detections(Path(folder))
     findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from logoscope.core.brands import normal_name
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.core.written import outputs_around, outputs_in
+from logoscope.core.written import copies_in, outputs_around, outputs_in
 from logoscope.media.decoding import RAW_SUFFIXES, file_format
 from logoscope.media.strays import is_stray
 
@@ -105,6 +105,7 @@ class _Walk:
                 entries = list(listing)
             names = [entry.name for entry in entries]
             self._outputs.update(outputs_around(real_folder, self._around) if named else outputs_in(real_folder, names))
+            self._outputs.update(copies_in(real_folder) if named else ())
         except OSError:
             yield folder
             return

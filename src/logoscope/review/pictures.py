@@ -7,13 +7,12 @@ from pathlib import Path
 from logoscope.core.arrays import Pixels
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.media.photos import Photo, read_photo
-from logoscope.media.video.seeking import frame_at
+from logoscope.media.photos import Photo
 from logoscope.review.decisions import Decision, Decisions
 from logoscope.search.folder import Run
 from logoscope.search.folder.identity import file_stamp, size_of
 from logoscope.search.folder.reader import STAMP
-from logoscope.search.photos import content_digest
+from logoscope.search.photos import content_digest, picture_at
 
 
 def reviewed_pictures(decisions: Decisions) -> Iterator[tuple[Result, list[Decision]]]:
@@ -45,8 +44,7 @@ def _refuse_changed(path: Path, now: str, searched: str) -> None:
 
 def searched_picture(run: Run, source: str, time: float | None, long_side: int | None = None) -> Photo:
     """A photo, or a video's frame at `time`. With `long_side` it may come back reduced."""
-    path = run.locate(source)
-    return read_photo(path, long_side) if time is None else frame_at(path, time).photo(long_side)
+    return picture_at(run.locate(source), time, long_side)
 
 
 def cut_box(photo: Photo, box: Sequence[float]) -> Pixels:

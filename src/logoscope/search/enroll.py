@@ -7,11 +7,17 @@ from filelock import FileLock
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.recognition.gallery import Gallery, is_gallery_file
+from logoscope.search.logos import Artwork, open_gallery
 
 
-def enroll(logos: str | PathLike[str], out: str | PathLike[str] | None = None) -> Gallery:
-    """A gallery of a logo file or a folder of them. With `out` it is saved there, joining any gallery already there."""
-    gallery = Gallery.from_logos(logos)
+def enroll(logos: Artwork, out: str | PathLike[str] | None = None) -> Gallery:
+    """Embed logos once, for many searches.
+
+    Args:
+        logos: what `find` takes, other than a trained model.
+        out: a file to save the gallery in. One that is already there is extended.
+    """
+    gallery = open_gallery(logos)
     if out is None:
         return gallery
     path = Path(out)

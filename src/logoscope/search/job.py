@@ -16,11 +16,17 @@ from logoscope.search.inputs import Inputs, Listing
 from logoscope.search.logos import Logos, open_spotter
 from logoscope.search.on_ray import search_on_ray
 from logoscope.search.options import Options
+from logoscope.search.results import Results, SearchOrigin
 from logoscope.search.searcher import Searcher, Stamped
 
 
 class Search:
-    """A search that is ready to run: its inputs are listed and its logos enrolled."""
+    """A search that is ready to run: its inputs are listed and its logos enrolled.
+
+    Args:
+        logos, inputs, out: as for `find`.
+        options: the other choices of `find`.
+    """
 
     def __init__(
         self, logos: Logos, inputs: Inputs, out: Location | None = None, options: Options | None = None
@@ -34,7 +40,18 @@ class Search:
         self.spotter = open_spotter(logos, self.options.effort, self.options.device)
 
     def run(self, overwrite: bool = False) -> Generator[Result, None, None]:
-        """Yields results as they come, first those that an earlier run of the same search left in the folder."""
+        """Yields results as they come, first those that an earlier run of the same search left in the folder.
+
+        Args:
+            overwrite: replace another search in the folder, and its report.
+        """
+        origin = SearchOrigin(self.spotter.brands, self._listing.picture)
+        with closing(self._run(overwrite)) as results:
+            for result in results:
+                result.trace_to(origin)
+                yield result
+
+    def _run(self, overwrite: bool) -> Generator[Result, None, None]:
         if self.out is None:
             yield from (result for result, _ in self._search(self.sources, None))
             return
@@ -79,10 +96,31 @@ def find(
     device: str = Device.CPU,
     ray: str | None = None,
     overwrite: bool = False,
-) -> list[Result]:
-    """Look for `logos` in photos, videos and folders of them. With `out`, also write what `logoscope find` writes.
+) -> Results:
+    """Look for logos in photos and videos.
 
-    Returns a result for each photo and sampled frame. `Search` yields them one at a time instead.
+    Args:
+        logos: a logo, as a path, a URL, a PIL image, an RGB or RGBA array, bytes or an open file; a list of logos; a
+            dict from each brand to one or several; a folder of logo files; a `Gallery` or its file; or a trained model.
+        inputs: a photo, a video or a folder, by path or URL; a picture in memory, as for `logos`; or a list of these.
+        out: a folder or URL that gets what `logoscope find` writes. The same search there is resumed.
+        min_score: the lowest probability that counts as a hit; 0 keeps every box.
+        fps: video frames to search a second.
+        explain: keep each photo's three nearest candidates, however far they are.
+        pictures: save the photos that have hits in `out`, with their boxes drawn.
+        annotate_video: save the videos in `out`, with their boxes drawn.
+        effort: "fast", "balanced" or "thorough". A trained model has one speed.
+        device: "cpu" or "cuda".
+        ray: "local", or the address of a Ray cluster.
+        overwrite: replace another search in `out`, and its report.
+
+    Returns:
+        A result for each photo and sampled frame; an unreadable file's has an `error`. `Search` yields them one at a
+        time instead.
+
+    Example:
+        results = find({"acme": "acme.svg"}, [Image.open("shop.jpg"), "match.mp4"])
+        results.table()
     """
     options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray)
-    return list(Search(logos, inputs, out, options).run(overwrite))
+    return Results(Search(logos, inputs, out, options).run(overwrite))

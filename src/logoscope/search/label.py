@@ -11,6 +11,7 @@ from logoscope.core.detections import DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import ordered_map
+from logoscope.core.written import COPIES, Written
 from logoscope.datasets.labelled import Sample
 from logoscope.datasets.write import Layout, write_samples
 from logoscope.media.discovery import input_files, is_video
@@ -63,5 +64,6 @@ def label_photos(
             boxes = as_boxes([found.box for found in result.detections])
             yield Sample(path, result.width, result.height, boxes, labels, np.zeros(len(labels), bool))
 
-    write_samples(samples(), spotter.brands, layout, out)
+    beside = any(out.resolve() in path.resolve().parents for path in inputs)
+    write_samples(samples(), spotter.brands, layout, out, Written(out, COPIES if beside else "label"))
     return summary

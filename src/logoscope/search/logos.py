@@ -1,19 +1,28 @@
 """Everything that may stand for LOGOS."""
 
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from os import PathLike
-from typing import TypeAlias
+from pathlib import Path
+from typing import Any, TypeAlias, cast
 
+from logoscope.core.brands import brand_name
 from logoscope.core.choices import choose
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
-from logoscope.core.errors import LogoscopeError
+from logoscope.core.errors import LogoscopeError, UnreadableFileError, WrongTypeError
+from logoscope.core.urls import Location
+from logoscope.media.artwork import read_artwork
 from logoscope.media.remote import LocalCopies
-from logoscope.recognition.gallery import Gallery
+from logoscope.recognition.gallery import Gallery, Reference
 from logoscope.runtime.device import Device
+from logoscope.search.in_memory import PICTURE_KINDS, Picture, as_file, content_of, is_picture, one_or_many
 from logoscope.search.open_set import GallerySpotter
 from logoscope.search.spotter import Spotter
 from logoscope.search.trained import TrainedSpotter, is_trained_model
 
-Logos: TypeAlias = str | PathLike[str] | Gallery | Spotter
+Logo: TypeAlias = Location | Picture | Reference | Gallery
+Artwork: TypeAlias = Logo | Iterable[Logo] | Mapping[str, Logo | Iterable[Logo]]
+Logos: TypeAlias = Artwork | Spotter
 
 
 def refuse_effort(effort: str, reason: str) -> None:
@@ -22,16 +31,65 @@ def refuse_effort(effort: str, reason: str) -> None:
         raise LogoscopeError(f"{reason}; the effort '{effort}' is for logo files and galleries")
 
 
+def _reference(picture: Picture, brand: str) -> Reference:
+    try:
+        return Reference(brand, read_artwork(as_file(content_of(picture))))
+    except UnreadableFileError as error:
+        raise UnreadableFileError(f"the logo of {brand}", error.cause) from error
+
+
+def _enrolled(logo: Any, brand: str | None, number: int) -> Gallery:
+    """Without `brand`, a file's stem names it, and else its `number`."""
+    if is_picture(logo):
+        name = getattr(logo, "filename", None) or getattr(logo, "name", None)
+        logo = _reference(logo, brand or (Path(name).stem if isinstance(name, str) else "") or f"#{number}")
+    if isinstance(logo, Reference):
+        logo = Gallery().extended([logo])
+    elif isinstance(logo, str | PathLike):
+        with LocalCopies() as copies:
+            if is_trained_model(path := copies.path(logo)):
+                raise LogoscopeError(f"{path} is a trained model, which can't be joined with logos or given a brand")
+            logo = Gallery.from_logos(path)
+    elif not isinstance(logo, Gallery):
+        raise WrongTypeError(
+            f"a logo is a path, a Gallery, {PICTURE_KINDS}; several are a list, or a dict by brand. This is of the type"
+            f" {type(logo).__name__}"
+        )
+    return logo if brand is None else logo.renamed(brand)
+
+
+def open_gallery(logos: Artwork) -> Gallery:
+    """From one logo, a list of them, or a dict of each brand's."""
+    named: list[tuple[Any, str | None]] = []
+    if isinstance(logos, Mapping):
+        for brand, own in logos.items():
+            if not (each := one_or_many(own)):
+                raise LogoscopeError(f"the brand {brand} has no logo")
+            named += ((logo, brand_name(brand)) for logo in each)
+    else:
+        named += ((logo, None) for logo in one_or_many(logos))
+    parts = [_enrolled(*pair, number) for number, pair in enumerate(named, 1)]
+    return parts[0] if len(parts) == 1 else Gallery().merged(Gallery(entry for one in parts for entry in one.entries))
+
+
+@lru_cache(maxsize=3)
+def _spotter_of(gallery: Gallery, effort: Effort, device: Device) -> Spotter:
+    """A program that asks about one picture after another pays once for setting up the comparison."""
+    return GallerySpotter(gallery, effort, device=device)
+
+
 def open_spotter(logos: Logos, effort: str = DEFAULT_EFFORT, device: str = Device.CPU) -> Spotter:
-    """From a logo file, a folder of them, a gallery or its file, or a training output; each by its path or URL."""
+    """From what `open_gallery` takes, or from a training output by its path or URL."""
     effort, device = choose(Effort, effort), choose(Device, device)
     if isinstance(logos, Gallery):
-        return GallerySpotter(logos, effort, device=device)
-    if not isinstance(logos, str | PathLike):
+        return _spotter_of(logos, effort, device)
+    if hasattr(logos, "spot"):
         refuse_effort(effort, "a spotter that is already open has one speed")
         if getattr(logos, "device", Device.CPU) != device:
             raise LogoscopeError(f"this spotter was not opened on the device '{device}'")
-        return logos
+        return cast(Spotter, logos)
+    if not isinstance(logos, str | PathLike):
+        return GallerySpotter(open_gallery(logos), effort, device=device)
     with LocalCopies() as copies:
         if is_trained_model(path := copies.path(logos)):
             refuse_effort(effort, "a trained model has one speed")

@@ -12,6 +12,8 @@ from logoscope.runtime.device import Device
 
 @dataclass(frozen=True)
 class Options:
+    """Each is an argument of `find`, which describes it."""
+
     min_score: float = DEFAULT_MIN_SCORE
     fps: float = DEFAULT_FPS  # video frames searched a second
     explain: bool = False  # keep each photo's nearest candidates, however far they are

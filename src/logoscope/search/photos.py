@@ -8,6 +8,7 @@ from logoscope.core.detections import DEFAULT_MIN_SCORE, MENTION, Detection, Res
 from logoscope.core.errors import UnreadableFileError
 from logoscope.media.decoding import open_file, unreadable
 from logoscope.media.photos import Photo, read_photo
+from logoscope.media.video.seeking import frame_at
 from logoscope.search.spotter import Spotter
 
 CANDIDATE_FLOOR = 0.05  # Boxes from this score are stored, so that the threshold can be lowered afterwards.
@@ -33,9 +34,14 @@ def content_digest(source: Path | bytes) -> str:
     """The SHA-256. Raises `UnreadableFileError`."""
     with open_file(source) as file:
         try:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         except OSError as error:
             raise unreadable(source, error.strerror or str(error)) from error
+
+
+def picture_at(path: Path, time: float | None, long_side: int | None = None) -> Photo:
+    """A photo, or a video's frame at `time`. With `long_side` it may come back reduced."""
+    return read_photo(path, long_side) if time is None else frame_at(path, time).photo(long_side)
 
 
 def look_at(
@@ -49,9 +55,13 @@ def look_at(
         return Result(name, error=error.cause), None
     except OSError as error:
         return Result(name, error=error.strerror or str(error)), None
+    return result_of(spotter, photo, name, min_score, explain, digest), photo
+
+
+def result_of(spotter: Spotter, photo: Photo, name: str, min_score: float, explain: bool, digest: str | None) -> Result:
     logos, mentions = part_mentions(spotter.spot(photo), min_score)
     detections, candidates = split(logos, min_score, explain)
-    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest, mentions=mentions), photo
+    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest, mentions=mentions)
 
 
 def search_photo(

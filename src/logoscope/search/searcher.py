@@ -17,14 +17,16 @@ from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.urls import TRANSFERS
 from logoscope.core.written import Written
 from logoscope.media.discovery import is_video, suffix_of
+from logoscope.media.photos import Photo
 from logoscope.media.remote import RemoteFile
 from logoscope.media.video import has_frames
 from logoscope.runtime.device import Device
-from logoscope.search.folder.identity import file_stamp
+from logoscope.search.folder.identity import file_stamp, memory_stamp
 from logoscope.search.hit_pictures import write_hit_picture
-from logoscope.search.inputs import Input
+from logoscope.search.in_memory import as_photo, digest_of
+from logoscope.search.inputs import Held, Input
 from logoscope.search.options import Options
-from logoscope.search.photos import content_digest, look_at
+from logoscope.search.photos import content_digest, look_at, result_of
 from logoscope.search.spotter import Spotter
 from logoscope.search.video import search_video
 
@@ -50,7 +52,7 @@ class _File(NamedTuple):
 
 
 def is_video_input(file: Input) -> bool:
-    return is_video(file if isinstance(file, str) else file.url.name)
+    return not isinstance(file, Held) and is_video(file if isinstance(file, str) else file.url.name)
 
 
 def _out_of_reach(path: Path) -> str | None:
@@ -83,8 +85,15 @@ class Searcher:
 
     def search(self, inputs: Iterable[Input]) -> Iterator[Stamped]:
         """Remote files are copied to a scratch folder a little ahead of the search, and removed after it."""
-        for (videos, local), group in groupby(inputs, lambda file: (is_video_input(file), isinstance(file, str))):
-            if local:
+        for (videos, kind), group in groupby(inputs, lambda file: (is_video_input(file), type(file))):
+            if kind is Held:
+                pictures = [one for one in group if isinstance(one, Held)]
+                # Starting a thread for one picture would cost a share of its search.
+                yield from (
+                    threaded_map(self._held, pictures, self._threads) if pictures[1:] else map(self._held, pictures)
+                )
+                continue
+            if kind is str:
                 yield from self._files(map(self._local, map(str, group)), videos)
                 continue
             with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
@@ -112,10 +121,26 @@ class Searcher:
         result, photo = look_at(self.spotter, file.path, file.source, self.options.min_score, self.options.explain)
         if result.error is not None:
             result = replace(result, error=_out_of_reach(file.path) or result.error)
-        if self.out is not None and self.options.pictures and photo:
-            write_hit_picture(self.out, result, photo)
+        self._draw(result, photo)
         file.release()
         return result, stamp
+
+    def _held(self, held: Held) -> Stamped:
+        """Pixels are hashed only for a results folder, which needs to know them again."""
+        settings = held.source, self.options.min_score, self.options.explain
+        if isinstance(held.content, bytes):
+            result, photo = look_at(self.spotter, held.content, *settings)
+        else:
+            photo = as_photo(held.content, self.spotter.decode_side)
+            result = result_of(
+                self.spotter, photo, *settings, digest_of(held.content) if self.out is not None else None
+            )
+        self._draw(result, photo)
+        return result, result.sha256 and memory_stamp(result.sha256)
+
+    def _draw(self, result: Result, photo: Photo | None) -> None:
+        if self.out is not None and self.options.pictures and photo:
+            write_hit_picture(self.out, result, photo)
 
     def _video(self, file: _File) -> Iterator[Stamped]:
         if file.error:

@@ -154,7 +154,7 @@ class ResultIndex:
         for key in current.keys() | self._judged.keys():
             if (decision := current.get(key)) != self._judged.get(key):
                 rows = self._database.execute("SELECT rowid, found_as, score FROM hits WHERE subject = ?", [key])
-                changes = [(*_counting(decision, Detection(*hit, _NO_BOX)), row) for row, *hit in rows]
+                changes = [(*_counting(decision, Detection(brand, score, _NO_BOX)), row) for row, brand, score in rows]
                 self._database.executemany("UPDATE hits SET counts_as = ?, counting_score = ? WHERE rowid = ?", changes)
         self._judged = current
 

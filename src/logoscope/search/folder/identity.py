@@ -37,6 +37,11 @@ def file_stamp(path: Path | str) -> str | None:
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}"
 
 
+def memory_stamp(digest: str) -> str:
+    """For a picture that has no file."""
+    return f"0-{digest}"
+
+
 def size_of(stamp: str) -> str:
     return stamp.partition("-")[0]
 

@@ -16,7 +16,7 @@ from logoscope.core.files import atomic_path
 from logoscope.core.urls import is_url
 from logoscope.media.drawing import safe_name
 from logoscope.search.folder import DETECTIONS, Manifest
-from logoscope.search.folder.identity import Files, Searched, file_stamp, match, place_of, searched_inputs
+from logoscope.search.folder.identity import Files, Searched, file_stamp, match, memory_stamp, place_of, searched_inputs
 from logoscope.search.folder.pictures import key_of, with_key
 from logoscope.search.folder.reader import STAMP, Line, read_lines
 from logoscope.search.folder.store import Store
@@ -60,6 +60,8 @@ class Resumption:
         """Whether going on would drop the results of files that are still there, or would keep none at all."""
         same = (self._earlier.inputs, self._earlier.base) == (self._manifest.inputs, self._manifest.base)
         lost = [one for one in self.lost if not one.waiting]
+        if any(one.stamp == memory_stamp(one.sha256 or "") for one in lost):
+            return True
         if same or not lost or _roots(self._earlier) == _roots(self._manifest):
             return False
         today = self._matching.stamps
