@@ -64,6 +64,16 @@ def test_every_form_of_a_picture_gives_what_its_file_does(tmp_path):
     assert "not a picture" in find(Red(), b"words")[0].error
 
 
+def test_the_bytes_of_an_animation_give_its_frames(tmp_path):
+    Image.fromarray(scene() * 0).save(
+        path := tmp_path / "a.gif", append_images=[Image.fromarray(scene())], duration=2000
+    )
+    held, stored = find(Red(), path.read_bytes()), find(Red(), path)
+    assert [dataclasses.replace(result, source=path.as_posix()) for result in held] == stored
+    assert [len(result.detections) for result in held] == [0, 1]
+    assert np.array_equal(held[1].draw(), stored[1].draw())
+
+
 def test_an_image_that_was_drawn_on_is_searched_as_it_is_now(tmp_path):
     Image.new("RGB", (80, 60)).save(tmp_path / "a.jpg")
     with Image.open(tmp_path / "a.jpg") as image:

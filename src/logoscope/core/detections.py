@@ -163,17 +163,17 @@ def checked_result(record: Any) -> Result:
     """From a line that another program may have written. Raises a ValueError whose message is for the user."""
     try:
         result = Result.from_record(record)
-        timed = all(0 <= seconds < math.inf for seconds in (result.time or 0, result.duration or 0))
+        timed = 0 <= (result.time or 0) < math.inf and 0 <= (result.duration or 0) < math.inf
         sized = min(result.width, result.height) >= 0
     except KeyError as error:
         raise ValueError(f"it has no {error}") from error
     except TypeError as error:
         raise ValueError("it needs numbers for sizes, times, scores and boxes, and a list of detections") from error
-    if not all(
-        isinstance(name, str)
-        for name in (result.source, *(found.brand for found in result.at_least(0) + result.mentions))
-    ):
+    boxes = result.detections + result.candidates + result.mentions
+    if not isinstance(result.source, str) or (boxes and not all(isinstance(found.brand, str) for found in boxes)):
         raise ValueError("its source and brands must be text")
+    if not (isinstance(result.sha256 or "", str) and isinstance(result.error or "", str)):
+        raise ValueError("its SHA-256 and its error must be text")
     if not (timed and sized):
         raise ValueError("its sizes and times must be numbers from 0 up")
     if result.error is None and "detections" not in record:

@@ -2,8 +2,11 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
@@ -83,6 +86,14 @@ def as_file(content: Content) -> bytes:
     if isinstance(content, bytes):
         return content
     return encode_picture(content if isinstance(content, np.ndarray) else shown_pixels(content.copy()), ".png")
+
+
+@contextmanager
+def spooled(content: bytes) -> Iterator[Path]:
+    """A temporary file, for the readers that need one."""
+    with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
+        (path := Path(scratch, "file")).write_bytes(content)
+        yield path
 
 
 def digest_of(content: Content) -> str:

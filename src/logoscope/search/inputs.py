@@ -15,7 +15,7 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError, WrongType
 from logoscope.core.urls import Location, Url, located
 from logoscope.core.written import is_list, outputs_around, parse_list, unlisted_outputs
 from logoscope.media.discovery import input_files, is_video
-from logoscope.media.photos import Photo, read_photo
+from logoscope.media.photos import Photo
 from logoscope.media.remote import RemoteFile, remote_inputs
 from logoscope.search.folder.identity import file_stamp, memory_stamp
 from logoscope.search.hit_pictures import LONG_SIDE
@@ -28,6 +28,7 @@ from logoscope.search.in_memory import (
     digest_of,
     is_picture,
     one_or_many,
+    spooled,
 )
 from logoscope.search.photos import content_digest, picture_at
 
@@ -146,8 +147,10 @@ class Listing:
     def picture(self, result: Result) -> Photo:
         """What a result was found in, read again."""
         if held := self._held.get(result.source):
-            content = held.content
-            return read_photo(content, LONG_SIDE) if isinstance(content, bytes) else as_photo(content, LONG_SIDE)
+            if not isinstance(held.content, bytes):
+                return as_photo(held.content, LONG_SIDE)
+            with spooled(held.content) as path:
+                return picture_at(path, result.time, LONG_SIDE)
         with self._file(result.source) as path:
             if result.time is None and content_digest(path) != result.sha256:
                 raise UnreadableFileError(result.source, "it has changed since the search")

@@ -16,6 +16,7 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.urls import TRANSFERS
 from logoscope.core.written import Written
+from logoscope.media.decoding import HEAD_BYTES, picture_format
 from logoscope.media.discovery import is_video, suffix_of
 from logoscope.media.photos import Photo
 from logoscope.media.remote import RemoteFile
@@ -23,7 +24,7 @@ from logoscope.media.video import has_frames
 from logoscope.runtime.device import Device
 from logoscope.search.folder.identity import file_stamp, memory_stamp
 from logoscope.search.hit_pictures import write_hit_picture
-from logoscope.search.in_memory import as_photo, digest_of
+from logoscope.search.in_memory import as_photo, digest_of, spooled
 from logoscope.search.inputs import Held, Input
 from logoscope.search.options import Options
 from logoscope.search.photos import content_digest, look_at, result_of
@@ -89,9 +90,8 @@ class Searcher:
             if kind is Held:
                 pictures = [one for one in group if isinstance(one, Held)]
                 # Starting a thread for one picture would cost a share of its search.
-                yield from (
-                    threaded_map(self._held, pictures, self._threads) if pictures[1:] else map(self._held, pictures)
-                )
+                each = threaded_map(self._held, pictures, self._threads) if pictures[1:] else map(self._held, pictures)
+                yield from (stamped for results in each for stamped in results)
                 continue
             if kind is str:
                 yield from self._files(map(self._local, map(str, group)), videos)
@@ -125,7 +125,19 @@ class Searcher:
         file.release()
         return result, stamp
 
-    def _held(self, held: Held) -> Stamped:
+    def _held(self, held: Held) -> Iterable[Stamped]:
+        if isinstance(held.content, bytes) and picture_format(held.content[:HEAD_BYTES]) != "JPEG":
+            with spooled(held.content) as path:
+                if has_frames(path):
+                    return self._held_video(held.source, held.content)
+        return [self._held_photo(held)]
+
+    def _held_video(self, source: str, content: bytes) -> Iterator[Stamped]:
+        with spooled(content) as path:
+            for result, stamp in self._video(_File(source, path)):
+                yield result, stamp and result.sha256 and memory_stamp(result.sha256)
+
+    def _held_photo(self, held: Held) -> Stamped:
         """Pixels are hashed only for a results folder, which needs to know them again."""
         settings = held.source, self.options.min_score, self.options.explain
         if isinstance(held.content, bytes):

@@ -67,7 +67,7 @@ def searched_inputs(lines: Iterable[Line], waiting: bool = False) -> tuple[list[
         source, stamp = line.record["source"], line.record.get(STAMP)
         if stamp is None:
             begun.add(source)
-        elif isinstance(stamp, str) and isinstance(sha256 := line.record.get("sha256"), str | None):
+        elif isinstance(stamp, str) and isinstance((sha256 := line.record.get("sha256")) or "", str):
             done[source] = Searched(source, stamp, sha256, waiting)
         else:
             raise line.fault("its stamp and its SHA-256 must be text")

@@ -65,8 +65,8 @@ def _replace(store: Store, earlier: Run, manifest: Manifest, files: Files) -> No
     _begin(store, manifest)
 
 
-def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> list[str]:
-    """Returns the sources to search."""
+def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> tuple[list[str], bool]:
+    """Returns the sources to search, and whether the results are as the earlier run finished them."""
     for key, difference in _DIFFERENCES.items():
         if getattr(earlier.manifest, key) != getattr(manifest, key):
             raise _other_search(store, difference)
@@ -81,7 +81,7 @@ def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> lis
     resumption.set_aside()
     _begin(store, manifest)
     resumption.settle()
-    return resumption.remaining()
+    return resumption.remaining(), resumption.changes_nothing
 
 
 class Journal:
@@ -111,13 +111,13 @@ def _write_table(run: Run) -> None:
 def open_journal(out: Path | Url, manifest: Manifest, files: Files, overwrite: bool) -> Iterator[Journal]:
     """Start or resume a run. It is marked as finished if the block ends without an exception."""
     with open_store(out) as store:
-        remaining = files.sources
+        remaining, unchanged = files.sources, False
         if not (store.folder / MANIFEST).exists():
             _start(store, manifest, overwrite)
         elif overwrite:
             _replace(store, Run.open(store.folder), manifest, files)
         else:
-            remaining = _resume(store, Run.open(store.folder), manifest, files)
+            remaining, unchanged = _resume(store, Run.open(store.folder), manifest, files)
         run = Run(store.folder, manifest)
         try:
             with (store.folder / DETECTIONS).open("a", encoding="utf-8") as file:
@@ -126,7 +126,8 @@ def open_journal(out: Path | Url, manifest: Manifest, files: Files, overwrite: b
             with suppress(LogoscopeError):  # The store may be what failed.
                 store.keep(at_once=True)
             raise
-        _write_table(run)
+        if remaining or not (unchanged and (store.folder / TABLE).exists()):
+            _write_table(run)
         store.written.compact()
         Run(store.folder, manifest.model_copy(update={"finished": True})).save()
         store.finish()

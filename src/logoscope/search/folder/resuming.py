@@ -54,6 +54,7 @@ class Resumption:
         self.kept, self.lost = self._matching.kept, self._matching.lost
         unchanged = all(self.kept.get(one) == one for one in listed)
         self._lines_stay = clean and unchanged and not waiting and _ends_whole(store.folder / DETECTIONS)
+        self.changes_nothing = self._lines_stay and earlier.finished
         self._held = self._out_of_reach()
 
     def has_other_inputs(self) -> bool:
@@ -86,7 +87,7 @@ class Resumption:
 
     def set_aside(self) -> None:
         """Rewrites the lines, and leaves only the pictures that keep their names."""
-        if self._lines_stay and self._earlier.finished:
+        if self.changes_nothing:
             return
         self._set_pictures_aside()
         if self._held:
