@@ -3,8 +3,8 @@
 import io
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
 from logoscope.core.errors import LogoscopeError
 
@@ -21,6 +21,13 @@ MENTION: Basis = "mention"
 _BASES = (None, *get_args(Basis))
 
 
+class Review(NamedTuple):
+    """What a reviewer did with a hit, and the model's own score, which a box that the reviewer drew lacks."""
+
+    decision: str  # in a word, as a report prints it: accepted, renamed, rejected
+    model_score: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Detection:
     """One logo. `box` is x0, y0, x1, y1 in pixels of the picture as a viewer shows it."""
@@ -30,6 +37,7 @@ class Detection:
     box: tuple[float, float, float, float]
     track: int | None = None  # in a video, the same number for the same logo from frame to frame
     basis: Basis | None = None  # None from a trained model
+    review: Review | None = field(default=None, compare=False, repr=False)  # once decisions are applied
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box
@@ -39,6 +47,11 @@ class Detection:
             raise ValueError(f"{self.box} is not x0, y0, x1, y1")
         if self.basis not in _BASES:
             raise ValueError(f"a basis is one of {', '.join(get_args(Basis))}, not {self.basis!r}")
+
+    @property
+    def model_score(self) -> float | None:
+        """`score` as the model gave it, before any review."""
+        return self.review.model_score if self.review else self.score
 
     def to_record(self) -> dict[str, Any]:
         record = {"brand": self.brand, "score": self.score, "box": [round(edge, 1) for edge in self.box]}
@@ -87,6 +100,8 @@ class Result(_Traceable):
     sha256: str | None = None  # of the file
     error: str | None = None
     mentions: tuple[Detection, ...] = ()  # brands' names in running text, which count in no figure
+    page: int | None = None  # from 1, in a file of several pages; its `time` is then no airtime
+    rejected: tuple[Detection, ...] = field(default=(), compare=False, repr=False)  # once decisions are applied
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
         """The detections under another threshold, as far as the stored candidates reach."""
@@ -140,7 +155,7 @@ class Result(_Traceable):
                 "candidates": [found.to_record() for found in self.candidates] or None,
                 "mentions": [found.to_record() for found in self.mentions] or None,
             }
-        record |= {"sha256": self.sha256, "error": self.error}
+        record |= {"page": self.page, "sha256": self.sha256, "error": self.error}
         return {key: value for key, value in record.items() if value is not None}
 
     @classmethod
@@ -156,6 +171,7 @@ class Result(_Traceable):
             sha256=record.get("sha256"),
             error=record.get("error"),
             mentions=tuple(map(Detection.from_record, record.get("mentions", ()))),
+            page=record.get("page"),
         )
 
 
@@ -164,7 +180,7 @@ def checked_result(record: Any) -> Result:
     try:
         result = Result.from_record(record)
         timed = 0 <= (result.time or 0) < math.inf and 0 <= (result.duration or 0) < math.inf
-        sized = min(result.width, result.height) >= 0
+        sized = min(result.width, result.height, result.page or 0) >= 0
     except KeyError as error:
         raise ValueError(f"it has no {error}") from error
     except TypeError as error:

@@ -1,39 +1,17 @@
 """One pass over a run's results, gathering all that a report shows."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
 
 from logoscope.core.arrays import Floats
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection, Result
-from logoscope.core.errors import LogoscopeError
 from logoscope.exposure.appearances import Video, empty_heat
 from logoscope.exposure.evidence import MAX_UNREADABLE, Photos
+from logoscope.exposure.settings import Settings
 from logoscope.search.folder import Run
 from logoscope.search.folder.pictures import thumbnails_name
 from logoscope.search.photos import CANDIDATE_FLOOR
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the analyst chooses for one report."""
-
-    min_score: float | None
-    price_30s: float | None
-    min_seconds: float
-    currency: str
-    title: str | None
-    photos_in: Path | None
-
-    def __post_init__(self) -> None:
-        if self.min_score is not None and not 0 <= self.min_score <= 1:
-            raise LogoscopeError(f"the minimum score lies between 0 and 1, not at {self.min_score}")
-        for name, number in (("the price", self.price_30s or 0), ("the shortest appearance", self.min_seconds)):
-            if not 0 <= number < math.inf:
-                raise LogoscopeError(f"{name} must be a number from 0 up, not {number}")
 
 
 def stored_results(run: Run) -> Iterator[Result]:

@@ -1,7 +1,7 @@
 """Writing the report of a `find`, from its stored detections alone."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,9 @@ from logoscope.core.files import atomic_path
 from logoscope.core.tables import write_csv
 from logoscope.exposure import page, sheets
 from logoscope.exposure.figures import BrandFigures, brand_figures
-from logoscope.exposure.findings import Findings, Settings, stored_results
+from logoscope.exposure.findings import Findings, stored_results
+from logoscope.exposure.settings import Amount, Choice, Price, Settings
+from logoscope.exposure.weights import Weights
 from logoscope.review.decisions import Decisions
 from logoscope.search.folder import Run
 from logoscope.search.folder.reports import PAGE, report_files
@@ -35,7 +37,7 @@ class Report:
 def write_report(
     folder: Path | str,
     min_score: float | None = None,
-    price_30s: float | None = None,
+    price_30s: Amount = None,
     min_seconds: float = 1.0,
     *,
     results: Iterable[Result] | None = None,
@@ -43,33 +45,51 @@ def write_report(
     currency: str = "",
     title: str | None = None,
     photos_in: Path | None = None,
+    brands: str | Iterable[str] = (),
+    audience: Amount = None,
+    cpm: Amount = None,
+    weights: Weights | Mapping[str, float | str] | None = None,
+    period_seconds: float = 60.0,
+    reel: str | Iterable[str] = (),
+    workbook: bool = True,
 ) -> Report:
-    """Writes `report.html` and CSV files into `out`, by default the run's `folder`, replacing an earlier report.
+    """Writes `report.html`, CSV files and `report.xlsx`, replacing an earlier report.
 
     Args:
         folder: what `find` wrote.
         min_score: the score from which a detection counts. Without it, each result's `detections` count as they stand.
-        price_30s: the price of a 30-second advert, for media values.
+        price_30s: the price of a 30-second advert, as a number or as it was typed, such as `1.234,50`.
         min_seconds: the length from which an appearance counts.
         results: stand in for the stored ones. Otherwise review decisions are applied.
-        out: the folder to write to.
+        out: the folder to write to, by default `folder`.
         currency: shown beside media values.
         title: the page's heading.
-        photos_in: the folder that holds the photos now, if they have moved.
+        photos_in: the folder that holds the photos and videos now, if they have moved.
+        brands: the only ones to show. Their figures are the same as in a report on all.
+        audience: the number of viewers. With `cpm` it stands in for the price.
+        cpm: the cost of showing a 30-second advert to a thousand viewers.
+        weights: those of the weighted value that differ from the defaults.
+        period_seconds: the step of the split over time.
+        reel: the brands that each get a video of their appearances, listed in `Report.reels`.
+        workbook: whether to write `report.xlsx`.
     """
     run = Run.open_detections(Path(folder))
-    findings = Findings(run, Settings(min_score, price_30s, min_seconds, currency, title, photos_in))
+    price, chosen = Price.of(price_30s, audience, cpm), (Choice(brands), Choice(reel))
+    settings = Settings(
+        min_score, min_seconds, price, currency.strip(), Weights.of(weights), period_seconds, *chosen, title, photos_in
+    )
+    findings = Findings(run, settings)
     reviewed = map(Decisions(run).apply, stored_results(run))
     out = Path(folder if out is None else out)
     earlier = _earlier_report(out)
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="logoscope-") as staging:  # A failure leaves the earlier report whole.
-        brands = _write(Path(staging), findings, reviewed if results is None else results)
+        figures = _write(Path(staging), findings, reviewed if results is None else results)
         files = tuple(_put(path, out / path.name) for path in sorted(Path(staging).iterdir()))
     for stale in earlier.difference(files):
         stale.unlink(missing_ok=True)
     counts = len(findings.videos), findings.photos.searched
-    return Report(out / PAGE, files, bool(earlier), brands, findings.min_score, *counts, tuple(findings.caveats()))
+    return Report(out / PAGE, files, bool(earlier), figures, findings.min_score, *counts, tuple(findings.caveats()))
 
 
 def _earlier_report(out: Path) -> set[Path]:

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from logoscope.core.boxes import as_boxes, iou
 from logoscope.core.brands import brand_name
-from logoscope.core.detections import Detection, Result
+from logoscope.core.detections import Detection, Result, Review
 from logoscope.core.stored import VersionedFile
-from logoscope.runtime.device import Device
+from logoscope.review.subjects import same_hit, search_name
 from logoscope.search.folder import DECISIONS, Run
 
 Verdict: TypeAlias = Literal["accepted", "rejected"]
-
-_SAME_PLACE = 0.5  # IoU from which another search's box is the one that was judged
 
 
 def subject(content: str, time: float | None, found: Detection) -> str:
@@ -44,7 +41,8 @@ class Decision:
 
     def judge(self, found: Detection) -> Detection | None:
         """The hit as it counts: not at all if rejected, and if accepted with a score of 1, so at any threshold."""
-        return replace(found, brand=self.brand, score=1.0) if self.verdict == "accepted" else None
+        review = Review("accepted" if self.brand == found.brand else "renamed", found.score)
+        return replace(found, brand=self.brand, score=1.0, review=review) if self.verdict == "accepted" else None
 
 
 class _File(VersionedFile):
@@ -55,16 +53,8 @@ class _File(VersionedFile):
 
 def _carried_to(decision: Decision, result: Result) -> Decision | None:
     """The decision as it holds in a result of another search: for the same brand at the same place and time."""
-    if (decision.time is None) != (result.time is None):
-        return None
-    start = result.time or 0
-    if not (decision.time == result.time or start <= (decision.time or 0) < round(start + (result.duration or 0), 4)):
-        return None
-    alike = [found for found in result.at_least(0) if found.brand == decision.found.brand]
-    overlaps = iou(as_boxes(decision.found.box), as_boxes([found.box for found in alike]))[0]
-    if not alike or overlaps.max() < _SAME_PLACE:
-        return None
-    return replace(decision, time=result.time, found=alike[overlaps.argmax()], sha256=result.sha256)
+    found = same_hit(decision.time, decision.found, result)
+    return found and replace(decision, time=result.time, found=found, sha256=result.sha256)
 
 
 class Decisions:
@@ -77,8 +67,7 @@ class Decisions:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._path = run.folder / DECISIONS
-        self._search = f"{run.manifest.fingerprint} at {run.manifest.fps:g} fps"
-        self._search += f" on {run.manifest.device}" * (run.manifest.device != Device.CPU)
+        self._search = search_name(run)
         self._carried: dict[Decision, Decision | None] = {}  # from other searches, or without a digest
         self.by_subject = self._standing(self._read())
 
@@ -103,7 +92,7 @@ class Decisions:
         self._change(result, found, None)
 
     def apply(self, result: Result) -> Result:
-        """Without its rejected hits. The accepted ones score 1, so they count at any threshold."""
+        """Its rejected hits move to `rejected`. The accepted ones score 1, so they count at any threshold."""
         if not self.by_subject:
             return result
         accepted = tuple(
@@ -115,7 +104,12 @@ class Decisions:
             tuple(found for found in group if not self.on(result, found))
             for group in (result.detections, result.candidates)
         )
-        return replace(result, detections=accepted + detections, candidates=candidates)
+        rejected = tuple(
+            replace(found, review=Review("rejected", found.score))
+            for found in result.at_least(0)
+            if (decision := self.on(result, found)) and decision.verdict == "rejected"
+        )
+        return replace(result, detections=accepted + detections, candidates=candidates, rejected=rejected)
 
     def results(self) -> Iterator[Result]:
         """The run's results with the decisions applied, as `write_report` takes them."""

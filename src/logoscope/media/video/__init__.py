@@ -63,6 +63,7 @@ class Frame:
     display: Display
     neighbours: Neighbours = (None, None)  # of an interlaced picture
     stands_alone: bool = False  # A page, or an animation's frame, need not continue the one before.
+    page: int | None = None  # from 1
 
     def photo(self, long_side: int | None = None) -> Photo:
         """With `long_side`, a larger frame's pixels are reduced to that."""
@@ -154,7 +155,8 @@ def _picture_frames(path: Path, fps: float | None) -> Iterator[Frame]:
                 picture = av.VideoFrame.from_ndarray(shown_photo(image).pixels, "rgb24")
                 if sample:
                     yield sample
-                sample = Frame(start, end, picture, Display(1, False, False, False), stands_alone=True)
+                page = None if moves else round(end)
+                sample = Frame(start, end, picture, Display(1, False, False, False), stands_alone=True, page=page)
         except Exception:
             yield from filter(None, [sample])
             raise

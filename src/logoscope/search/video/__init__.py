@@ -35,6 +35,7 @@ class _Examined:
     mentions: tuple[Detection, ...]
     glance: Pixels | None  # None where it need not continue the frame before
     close_ups: dict[tuple[float, ...], bytes]  # by box
+    page: int | None
 
 
 def search_video(
@@ -76,6 +77,7 @@ def search_video(
                 time,
                 round(end - time, 4),
                 mentions=frame.mentions,
+                page=frame.page,
             )
             if thumbnails:
                 thumbnails.offer(time, tracked, frame.close_ups)
@@ -110,6 +112,7 @@ def _examine(spotter: Spotter, min_score: float, with_close_ups: bool, frame: Fr
         mentions,
         None if frame.stands_alone else glance(photo.pixels),
         close_ups,
+        frame.page,
     )
 
 

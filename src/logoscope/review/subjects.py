@@ -1,0 +1,28 @@
+"""Knowing a hit again in another search of the same file."""
+
+from logoscope.core.boxes import as_boxes, iou
+from logoscope.core.detections import Detection, Result
+from logoscope.runtime.device import Device
+from logoscope.search.folder import Run
+
+_SAME_PLACE = 0.5  # IoU from which another search's box is the one that was judged
+
+
+def search_name(run: Run) -> str:
+    """Searches of one name give a file the same boxes and track numbers."""
+    manifest = run.manifest
+    return f"{manifest.fingerprint} at {manifest.fps:g} fps" + f" on {manifest.device}" * (
+        manifest.device != Device.CPU
+    )
+
+
+def same_hit(time: float | None, found: Detection, result: Result) -> Detection | None:
+    """The result's hit of the same brand at the same place and time."""
+    if (time is None) != (result.time is None):
+        return None
+    start = result.time or 0
+    if not (time == result.time or start <= (time or 0) < round(start + (result.duration or 0), 4)):
+        return None
+    alike = [one for one in result.at_least(0) if one.brand == found.brand]
+    overlaps = iou(as_boxes(found.box), as_boxes([one.box for one in alike]))[0]
+    return alike[overlaps.argmax()] if alike and overlaps.max() >= _SAME_PLACE else None
