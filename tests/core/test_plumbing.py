@@ -26,6 +26,12 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
         assert list(csv.reader(file))[1:] == [["'=1+1", "-2"], ["'@x", "0.5"], ['a,"b"', ""], ["Zoë", "1"]]
 
 
+@pytest.mark.parametrize(("name", "start"), [("Zoe", b"name\r\nZoe"), ("Zoë", b"\xef\xbb\xbfname\r\nZo\xc3\xab")])
+def test_a_table_has_a_byte_order_mark_where_excel_needs_one(tmp_path, name, start):
+    write_csv(tmp_path / "a.csv", ["name"], [[name]])
+    assert (tmp_path / "a.csv").read_bytes() == start + b"\r\n"
+
+
 def test_ordered_map_keeps_order_and_reads_little_ahead():
     endless = itertools.count()
     assert list(itertools.islice(ordered_map(lambda n: n * n, endless, ahead=4), 20)) == [n * n for n in range(20)]

@@ -1,14 +1,16 @@
 import csv
 import hashlib
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
+import openpyxl
 import pytest
 
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
-from logoscope.exposure import evidence, page
+from logoscope.exposure import evidence, page, workbook
 from logoscope.exposure.report import write_report
 from logoscope.media.drawing import write_picture
 from logoscope.review.decisions import Decisions
@@ -34,6 +36,10 @@ def sheet(path):
         return list(csv.DictReader(file))
 
 
+def book(folder):
+    return {one.title: list(one.values) for one in openpyxl.load_workbook(folder / "report.xlsx")}
+
+
 def seconds(folder):
     return {row["brand"]: float(row["seconds"]) for row in sheet(folder / "summary.csv")}
 
@@ -52,9 +58,9 @@ def match(tmp_path):
 def test_the_summary_holds_each_figure(match):
     write_report(match, price_30s=900)
     assert (match / "summary.csv").read_text(encoding="utf-8-sig").splitlines()[1:] == [
-        "acme,3.0,60.0,1,3.0,1.667,top left,2.0,75.0,90.0,0",
-        "zeta,1.0,20.0,1,1.0,5.0,bottom right,0.0,25.0,30.0,0",
-        "absent,0.0,0.0,0,0.0,0.0,,0.0,0.0,0.0,0",
+        "acme,3.0,60.0,1,3.0,1.667,top left,2.0,75.0,90.0,0,0.491,14.73,,complete",
+        "zeta,1.0,20.0,1,1.0,5.0,bottom right,0.0,25.0,30.0,0,0.137,4.1,,complete",
+        "absent,0.0,0.0,0,0.0,0.0,,0.0,0.0,0.0,0,0.0,0.0,,complete",
     ]
     rows = sheet(match / "appearances.csv")
     assert [(row["brand"], row["start"], row["end"], row["logos"]) for row in rows] == [
@@ -119,7 +125,9 @@ def test_unfinished_and_damaged_are_said_on_the_page(tmp_path):
     with (tmp_path / DETECTIONS).open("a") as file:
         file.write('{"source": "next')
     text = write_report(tmp_path).page.read_text()
-    assert "has not finished" in text and "match.mp4: cut short" in text
+    assert sheet(tmp_path / "summary.csv")[0]["search"] == "partial"
+    assert "is partial" in book(tmp_path)["About"][0][1]
+    assert "(partial)</h1>" in text and "has not finished" in text and "match.mp4: cut short" in text
     assert seconds(tmp_path)["acme"] == 1
 
 
@@ -140,7 +148,9 @@ def test_names_stay_text_and_the_page_is_self_contained(tmp_path):
     assert not {"script", "link", "a", "iframe"} & {tag for tag, _ in tags}
     assert all(attributes.get("src", "data:").startswith("data:") for _, attributes in tags)
     cells = [cell for path in tmp_path.glob("*.csv") for row in sheet(path) for cell in row.values() if "1+1" in cell]
-    assert len(cells) == 7 and all(cell.startswith("'=") for cell in cells)
+    assert len(cells) == 13 and all(cell.startswith("'=") for cell in cells)
+    cells = [cell for one in openpyxl.load_workbook(tmp_path / "report.xlsx") for row in one for cell in row]
+    assert {cell.data_type for cell in cells if "1+1" in str(cell.value)} == {"s"}
 
 
 def test_evidence_tells_matches_misses_and_unreadable_files_apart(tmp_path):
@@ -220,3 +230,117 @@ def test_photos_behind_urls_are_cropped_from_a_local_copy(examples, tmp_path):
     (tmp_path / "detections.jsonl").write_text(json.dumps(line))
     assert "the photo is behind a URL" in write_report(tmp_path).page.read_text("utf-8")
     assert "data:image/jpeg" in write_report(tmp_path, photos_in=examples / "photos").page.read_text("utf-8")
+
+
+def test_an_audience_and_a_cpm_stand_in_for_a_price(match, cli):
+    assert cli("report", match, "--audience", "60.000", "--cpm", "15,00", "--currency", "EUR").code == 0
+    acme = sheet(match / "summary.csv")[0]
+    assert (acme["media_value"], acme["weighted_value"], acme["currency"]) == ("90.0", "14.73", "EUR")
+    assert (
+        "EUR 900.00 for 30 seconds: an audience of 60,000 at a CPM of EUR 15.00" in (match / "report.html").read_text()
+    )
+
+
+def test_weights_can_be_set_and_the_page_gives_the_formula(match, cli):
+    off = [part for name in ("size", "position", "duration") for part in ("--weight", f"{name}=0")]
+    assert cli("report", match, "--price", 30, *off, "--weight", "full-size=2,5").code == 0
+    assert [row["weighted_value"] for row in sheet(match / "summary.csv")] == ["2.5", "0.5", "0.0"]
+    assert "min(1, percent of the screen / 2.5) ^ 0<" in (match / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--price", "-5"), "the price can't be negative"),
+        (("--price", "1,234"), "two ways"),
+        (("--price", 5, "--cpm", 5, "--audience", 5), "not both"),
+        (("--cpm", 5), "give both"),
+        (("--weight", "size=2"), "between 0 and 1"),
+        (("--weight", "colour=1"), "no weight 'colour'"),
+        (("--weight", "size"), "NAME=NUMBER"),
+        (("--period", 0), "a second or more"),
+        (("--brand", "acne"), "no brand 'acne'; it has absent, acme, zeta"),
+        (("--brand", "acme", "--reel", "zeta"), "no brand 'zeta'"),
+        (("--reel", "acme"), "the reel of acme needs match.mp4, but the file has moved"),
+    ],
+)
+def test_a_wrong_option_gets_a_plain_message(match, cli, options, message):
+    outcome = cli("report", match, *options)
+    assert outcome.code == 2 and message in outcome.err and not (match / "report.html").exists()
+
+
+def test_a_client_sees_no_rival_and_keeps_its_figures(tmp_path):
+    faint = Detection("acme", 0.3, (150, 90, 180, 100))  # on the rival's logo
+    results = [
+        *frames([[ACME, ZETA]] * 4 + [[ZETA]] * 200),
+        *frames([[ZETA]] * 4, "other.mp4"),
+        replace(photo(tmp_path, "a.png", (ZETA,)), candidates=(faint,)),
+        photo(tmp_path, "other.png", (ZETA,)),
+    ]
+    Decisions(Run.open(store(tmp_path, results))).reject(results[-1], ZETA)
+    whole = write_report(tmp_path, price_30s=900)
+    own = write_report(tmp_path, price_30s=900, brands="ACME", out=tmp_path / "client")
+    assert own.brands == tuple(one for one in whole.brands if one.brand == "acme")
+    texts = [path.read_text("utf-8") for path in own.files if path.suffix != ".xlsx"] + [str(book(own.page.parent))]
+    assert len(texts) == 7 and not any("zeta" in text or "rejected" in text for text in texts)
+    assert own.page.read_text().count("data:image") == 1  # its heat map
+
+
+def test_photos_alone_have_no_value_and_no_share_of_voice(tmp_path):
+    (acme, *_) = write_report(store(tmp_path, [photo(tmp_path, "a.png")]), price_30s=900).brands
+    assert (acme.media_value, acme.weighted_value, acme.share_of_voice) == (None, None, None)
+    for row in sheet(tmp_path / "summary.csv"):
+        assert row["media_value"] == row["weighted_value"] == row["share_of_voice_percent"] == ""
+
+
+def test_the_model_and_the_reviewer_are_told_apart(tmp_path):
+    faint = Detection("acme", 0.23, ACME.box, basis="name")
+    results = [replace(photo(tmp_path, "faint.png", ()), candidates=(faint,)), photo(tmp_path, "no.png", (ZETA,))]
+    decisions = Decisions(Run.open(store(tmp_path, results)))
+    decisions.accept(results[0], faint)
+    decisions.reject(results[1], ZETA)
+    text = write_report(tmp_path).page.read_text()
+    for name in ("evidence.csv", "reviewed.csv"):
+        rows = [(row["model_score"], row["decision"], row["basis"]) for row in sheet(tmp_path / name)]
+        assert rows == [("0.23", "accepted", "name"), ("0.6", "rejected", "")]
+    assert "model score 0.23 · by its name" in text and "Reviewer: accepted" in text and "score 1.00" not in text
+    assert "Reviewer: rejected" in text and "or a reviewer rejected" in text
+
+
+def test_not_seen_shows_what_came_nearest(tmp_path):
+    faint = [Detection("absent", score / 10, ZETA.box, track=score) for score in (1, 4, 2, 3)]
+    results = [replace(one, candidates=tuple(faint)) for one in frames([[ACME]] * 3)] + frames([[ZETA]], "b.mp4")
+    text = write_report(store(tmp_path, results)).page.read_text()
+    assert [(row["brand"], row["model_score"], row["reason"]) for row in sheet(tmp_path / "near_misses.csv")] == [
+        *(("absent", score, "under the threshold") for score in ("0.4", "0.3", "0.2")),
+        ("zeta", "0.6", "too short"),
+    ]
+    assert "Not seen" in text and "3 near misses" in text
+
+
+def test_exposure_is_split_over_time(match):
+    text = write_report(match, period_seconds=2).page.read_text()
+    rows = [(row["brand"], row["period_start"], row["seconds"]) for row in sheet(match / "periods.csv")]
+    assert rows == [("acme", "0", "2.0"), ("acme", "2", "1.0"), ("zeta", "2", "1.0")] and "Over time" in text
+
+
+def test_the_workbook_holds_numbers_and_says_where_it_is_cut(match, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_ROWS", 2)
+    write_report(match, price_30s="900", currency="EUR")
+    sheets = book(match)
+    acme = dict(zip(*sheets["Summary"][:2], strict=True))
+    assert (acme["Brand"], acme["Seconds"], acme["Weighted value (EUR)"]) == ("acme", 3, 14.73)
+    assert list(sheets) == ["Summary", "Periods", "Appearances", "About"]
+    assert "summary.csv has all" in sheets["About"][0][1]
+
+
+def test_a_workbook_that_was_edited_is_not_replaced(match):
+    write_report(match)
+    openpyxl.load_workbook(match / "report.xlsx").save(match / "report.xlsx")
+    with pytest.raises(LogoscopeError, match="was edited"):
+        write_report(match)
+
+
+def test_a_search_stopped_before_its_first_result_has_a_report(tmp_path):
+    report = write_report(store(tmp_path, [], finished=False), price_30s=5)
+    assert report.partial and "is partial" in report.page.read_text()

@@ -5,8 +5,11 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
+from matplotlib.figure import Figure
+from PIL import Image
 
 from logoscope.core.detections import Detection
+from logoscope.evaluation import plots
 from logoscope.media import drawing, fonts
 
 NAMES = {"Chinese": "耐克", "Korean": "삼성", "Hindi": "टाटा", "Thai": "ช้าง"}
@@ -60,3 +63,14 @@ def test_a_name_is_drawn_in_that_font(installed, name):
 @given(st.text("aé 1耐\u0301\u200dटा", max_size=9))
 def test_the_runs_make_up_the_text(text):
     assert "".join(run for run, _ in fonts.font_runs(text)) == text
+
+
+@pytest.mark.parametrize("name", NAMES.values())
+def test_a_chart_writes_a_name_in_that_font(installed, name, tmp_path, monkeypatch):
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", list(font_manager.fontManager.ttflist))
+    figure = Figure((3, 1))
+    figure.text(0.1, 0.3, name, size=30)
+    plots.save(figure, tmp_path / "chart.png")
+    with Image.open(tmp_path / "chart.png") as chart:
+        squares = np.lib.stride_tricks.sliding_window_view(np.asarray(chart.convert("L")) == 0, (25, 25))
+    assert squares.all(axis=(2, 3)).any()

@@ -54,6 +54,7 @@ def test_a_search_gives_its_report_again_and_its_decisions_teach():
 
 
 def test_a_search_resumes_with_its_pictures_and_decisions_after_renames():
+    write_report(OUT)
     before = visible_files(OUT)
     Path("in").rename("moved")
     Path("moved/rejected.mp4").rename("moved/other.mp4")

@@ -74,7 +74,8 @@ def test_appearances_start_and_end_within_one_sample(tmp_path, name, options):
     found = read_spans(report)
     assert [span[0] for span in found] == [span[0] for span in spans]
     assert np.array([span[1:] for span in found]) == pytest.approx(np.array([span[1:] for span in spans]), abs=0.5)
-    assert report.page.read_text().count("data:image/jpeg") == 3
+    above, appearances = report.page.read_text().split('<section id="appearances">')
+    assert (above.count("data:image/jpeg"), appearances.count("data:image/jpeg")) == (1, 3)  # Blue is a near miss.
 
 
 @pytest.mark.parametrize(("cut", "appearances"), [(99, 1), (3.0, 2)])

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from logoscope.cli import data, evaluate, find, gan, report, serve, synth, train
+from logoscope.cli import data, evaluate, find, gan, place, report, serve, synth, train
 from logoscope.cli.console import err, out
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.urls import Url, is_url
@@ -18,7 +18,7 @@ _EXTRAS = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (find, report, synth, train, evaluate, serve):
+for module in (find, report, place, synth, train, evaluate, serve):
     app.add_typer(module.app)
 app.add_typer(data.app, name="data")
 app.add_typer(gan.app, name="gan")

@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import atomic_path
 from logoscope.datasets.labelled import LabelledSet, Sample
+from logoscope.media.fonts import fonts_for
 from logoscope.media.photos import read_photo
 from logoscope.metrics.detection import DetectionScores
 from logoscope.metrics.detection_ap import RECALLS
@@ -24,8 +27,20 @@ _COLUMNS, _ROWS = 6, 4
 _LABELLED, _DETECTED = "#00d0ff", "#ff3030"
 
 
+def _families(text: str) -> list[str]:
+    """matplotlib takes each letter from the first that has it. Its own list of fonts may be older than these."""
+    fonts, known = fonts_for(text), fontManager.get_font_names()
+    for font in fonts:
+        if font.family not in known:
+            fontManager.addfont(font.path)
+    return [font.family for font in fonts]
+
+
 def save(figure: Figure, path: Path) -> None:
     with atomic_path(path) as partial, warnings.catch_warnings():
+        for text in figure.findobj(Text):
+            if not text.get_text().isascii():
+                text.set_fontfamily(_families(text.get_text()))
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(partial, dpi=110)
 

@@ -13,6 +13,8 @@ from logoscope.media.drawing import encode_picture
 TIMELINE_STEPS = 2000
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _MOST_TICKS = 8
+_TOGETHER = (1, 2, 5, 10, 15, 30, 60)
+_MOST_COLUMNS = 12
 _GRID = 48  # lightens the lines between the screen's ninths
 
 
@@ -30,6 +32,15 @@ def time_ticks(length: float) -> range:
     least = length / _MOST_TICKS
     step = next((step for step in _TICK_SECONDS if step >= least), 3600 * math.ceil(least / 3600))
     return range(0, int(length * 0.96) + 1, step)
+
+
+def period_columns(length: float, period: float) -> tuple[int, range]:
+    """How many periods each column of a table over time takes together, and the columns' numbers."""
+    periods = math.ceil(length / period)
+    together = next(
+        (count for count in _TOGETHER if periods <= count * _MOST_COLUMNS), math.ceil(periods / _MOST_COLUMNS)
+    )
+    return together, range(math.ceil(round(length / period / together, 6)))
 
 
 def heat_picture(heat: Floats) -> bytes:

@@ -1,30 +1,27 @@
-"""What a batch of photos showed, in bounded memory, and crops that prove it."""
+"""What a batch of photos showed, and what nearly counted, in bounded memory."""
 
-import hashlib
 import heapq
-import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NamedTuple
 
+from logoscope.core.boxes import as_boxes, containment
 from logoscope.core.detections import Detection, Result
-from logoscope.core.errors import UnreadableFileError
-from logoscope.media.photos import read_photo
-from logoscope.search.video.thumbnails import close_up
+from logoscope.exposure.hits import Hit, is_frame
 
 MAX_MATCHES = 500  # on the page; evidence.csv has them all
 MAX_UNREADABLE = 200
-_CROP_SIZE = (360, 270)
+NEAR_MISSES = 3  # of a brand
+_SAME_LOGO = 0.25  # of the smaller box
 
 
 @dataclass(frozen=True, order=True)
-class Match:
+class _Match:
     """A brand's best box in one photo. Better matches sort later; of two equal ones, the earlier photo is better."""
 
-    rank: tuple[float, int]
-    photo: Result = field(compare=False)
-    found: Detection = field(compare=False)
+    rank: tuple[float, float, int]
+    hit: Hit = field(compare=False)
 
 
 class Photos:
@@ -32,43 +29,57 @@ class Photos:
 
     def __init__(self) -> None:
         self.searched = 0
+        self.pages = 0  # of those
         self.matched = 0
         self.by_brand: Counter[str] = Counter()
-        self._best: dict[str, list[Match]] = defaultdict(list)
+        self._best: dict[str, list[_Match]] = defaultdict(list)
 
     def add(self, photo: Result, detections: Sequence[Detection]) -> None:
         self.searched += 1
+        self.pages += photo.page is not None
         self.matched += bool(detections)
         for brand, found in {found.brand: found for found in sorted(detections, key=lambda one: one.score)}.items():
             self.by_brand[brand] += 1
-            keep = heapq.heappush if len(self._best[brand]) < MAX_MATCHES else heapq.heappushpop
-            keep(self._best[brand], Match((found.score, -self.searched), photo, found))
+            best, rank = self._best[brand], (found.score, found.model_score or 0, -self.searched)
+            if len(best) < MAX_MATCHES:
+                heapq.heappush(best, _Match(rank, Hit.of(photo, found)))
+            elif rank > best[0].rank:
+                heapq.heapreplace(best, _Match(rank, Hit.of(photo, found)))
 
-    def best(self, brand: str) -> list[Match]:
-        return sorted(self._best[brand], reverse=True)
-
-
-def relocated(source: str, folder: Path) -> Path:
-    """The file in `folder` whose path shares the longest ending with `source`."""
-    parts = [part for part in Path(source).parts if part not in (Path(source).anchor, "..")]
-    places = (folder.joinpath(*parts[start:]) for start in range(len(parts)))
-    return next((place for place in places if place.is_file()), folder)
+    def best(self, brand: str) -> list[Hit]:
+        return [match.hit for match in sorted(self._best[brand], reverse=True)]
 
 
-def crop(match: Match, path: Path) -> tuple[bytes | None, str | None]:
-    """A JPEG of the match, if `path` still holds the photo that was searched, and a remark if anything is amiss."""
-    stored = match.photo
-    try:
-        if not path.is_file():
-            return None, "No crop: the file has moved or is gone."
-        content = path.read_bytes()
-        if stored.sha256 and hashlib.sha256(content).hexdigest() != stored.sha256:
-            return None, "No crop: the file has changed since the search."
-        left, top, right, bottom = match.found.box
-        needed = _CROP_SIZE[0] * max(stored.width, stored.height) / max(right - left, bottom - top, 1)
-        photo = read_photo(content, math.ceil(needed))
-    except (OSError, UnreadableFileError):
-        return None, "No crop: the file can no longer be read."
-    if (photo.width, photo.height) != (stored.width, stored.height):
-        return None, "No crop: the file has changed since the search."
-    return close_up(photo, match.found, _CROP_SIZE), None if stored.sha256 else "Not verified: no SHA-256 was stored."
+class Miss(NamedTuple):
+    score: float
+    hit: Hit
+    reason: str
+
+
+class NearMisses:
+    """Each brand's best few boxes, from different photos or tracks. They are near misses if the brand is not seen."""
+
+    def __init__(self) -> None:
+        self._best: dict[str, dict[Hashable, Miss]] = defaultdict(dict)
+
+    def add(self, result: Result, counted: Sequence[Detection]) -> None:
+        for found in result.detections + result.candidates + result.rejected:
+            best, score = self._best[found.brand], found.model_score or 0
+            key = (result.source, found.track if is_frame(result) else result.page)
+            rival = key if key in best or len(best) < NEAR_MISSES else min(best, key=lambda key: best[key].score)
+            if rival in best and score <= best[rival].score:
+                continue
+            if found not in counted and _is_another_brands(found, result):
+                continue
+            best.pop(rival, None)
+            reason = "too short" if found in counted else "rejected" if found.review else "under the threshold"
+            best[key] = Miss(score, Hit.of(result, found), reason)
+
+    def of(self, brand: str) -> list[Miss]:
+        return sorted(self._best[brand].values(), key=lambda miss: -miss.score)
+
+
+def _is_another_brands(found: Detection, result: Result) -> bool:
+    """A box on a logo that another brand explains better is no near miss, and would show a client its rival."""
+    better = [one.box for one in result.at_least(found.score) if one.brand != found.brand]
+    return bool(better) and bool(containment(as_boxes(found.box), as_boxes(better)).max() >= _SAME_LOGO)

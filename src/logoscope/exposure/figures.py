@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from logoscope.exposure.appearances import Appearance, Video, main_zone
+from logoscope.exposure.settings import Price, value_of
 
 
 @dataclass(frozen=True)
 class BrandFigures:
-    """Shares lie between 0 and 1."""
+    """Shares lie between 0 and 1. A run without video has no share of voice and no values."""
 
     brand: str
     seconds: float
@@ -19,9 +20,11 @@ class BrandFigures:
     screen_share: float
     position: str
     solo_seconds: float
-    share_of_voice: float
-    media_value: float | None
+    share_of_voice: float | None
+    media_value: float | None  # undiscounted
     photos: int
+    weighted_seconds: float
+    weighted_value: float | None
 
 
 def solo_seconds(appearances: Iterable[Appearance]) -> dict[str, float]:
@@ -41,7 +44,7 @@ def solo_seconds(appearances: Iterable[Appearance]) -> dict[str, float]:
 
 
 def brand_figures(
-    brands: Iterable[str], videos: Sequence[Video], photos: Mapping[str, int], price_30s: float | None
+    brands: Iterable[str], videos: Sequence[Video], photos: Mapping[str, int], price: Price | None
 ) -> list[BrandFigures]:
     """Most exposed first. Each of `brands` is listed, also if it never appears."""
     by_brand: dict[str, list[Appearance]] = {brand: [] for brand in (*brands, *photos)}
@@ -53,9 +56,11 @@ def brand_figures(
             alone[brand] += seconds
     footage = sum(video.seconds for video in videos)
     all_brands = sum(one.seconds for video in videos for one in video.appearances)
+    price = price if videos else None
 
     def figures(brand: str, appearances: list[Appearance]) -> BrandFigures:
         seconds = float(sum(one.seconds for one in appearances))
+        weighted = float(sum(one.weighted_seconds for one in appearances))
         return BrandFigures(
             brand=brand,
             seconds=seconds,
@@ -65,9 +70,11 @@ def brand_figures(
             screen_share=seconds and sum(one.share_seconds for one in appearances) / seconds,
             position=main_zone(appearances),
             solo_seconds=alone[brand],
-            share_of_voice=seconds and seconds / all_brands,
-            media_value=None if price_30s is None else seconds / 30 * price_30s,
+            share_of_voice=(seconds and seconds / all_brands) if videos else None,
+            media_value=value_of(seconds, price),
             photos=photos.get(brand, 0),
+            weighted_seconds=weighted,
+            weighted_value=value_of(weighted, price),
         )
 
     listed = [figures(brand, appearances) for brand, appearances in by_brand.items()]

@@ -101,8 +101,8 @@ class Placements:
 
     def _find(self, sought: dict[str, list[_Placed]]) -> None:
         """Looks for the tracks that were placed in another search, or in a file without a digest."""
-        for waiting in sought.values():
-            waiting.sort(key=lambda one: -one.time)
+        for own in sought.values():
+            own.sort(key=lambda one: -one.time)
         for result in self.run.results():
             end = (result.time or 0) + (result.duration or 0)
             for waiting in (sought.get(name) for name in (result.sha256 or "", result.source)):

@@ -1,7 +1,7 @@
 """Writing the report of a `find`, from its stored detections alone."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,13 +11,16 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path
 from logoscope.core.tables import write_csv
 from logoscope.exposure import page, sheets
-from logoscope.exposure.figures import BrandFigures, brand_figures
-from logoscope.exposure.findings import Findings, stored_results
+from logoscope.exposure.figures import BrandFigures
+from logoscope.exposure.findings import Findings
+from logoscope.exposure.reel import write_reel
 from logoscope.exposure.settings import Amount, Choice, Price, Settings
 from logoscope.exposure.weights import Weights
+from logoscope.exposure.workbook import MAX_ROWS, write_workbook
+from logoscope.media.drawing import safe_name
 from logoscope.review.decisions import Decisions
 from logoscope.search.folder import Run
-from logoscope.search.folder.reports import PAGE, report_files
+from logoscope.search.folder.reports import PAGE, WORKBOOK, listed_reels, remove_report, report_files
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,15 @@ class Report:
     """What `write_report` wrote, and its main figures."""
 
     page: Path
-    files: tuple[Path, ...]  # the page and the CSV files
+    files: tuple[Path, ...]  # the page, the CSV files, the workbook and the reels
     replaced: bool  # whether they took the place of an earlier report
     brands: tuple[BrandFigures, ...]  # most exposed first
     min_score: float
     videos: int
     photos: int
     caveats: tuple[str, ...]
+    partial: bool  # whether the search was stopped, or is still running
+    reels: Mapping[str, Path]  # by brand; one that was never seen has none
 
 
 def write_report(
@@ -44,7 +49,7 @@ def write_report(
     out: Path | str | None = None,
     currency: str = "",
     title: str | None = None,
-    photos_in: Path | None = None,
+    photos_in: Path | str | None = None,
     brands: str | Iterable[str] = (),
     audience: Amount = None,
     cpm: Amount = None,
@@ -74,31 +79,54 @@ def write_report(
         workbook: whether to write `report.xlsx`.
     """
     run = Run.open_detections(Path(folder))
-    price, chosen = Price.of(price_30s, audience, cpm), (Choice(brands), Choice(reel))
     settings = Settings(
-        min_score, min_seconds, price, currency.strip(), Weights.of(weights), period_seconds, *chosen, title, photos_in
+        min_score=min_score,
+        min_seconds=min_seconds,
+        price=Price.of(price_30s, audience, cpm),
+        currency=currency.strip(),
+        weights=Weights.of(weights),
+        period_seconds=period_seconds,
+        brands=Choice(brands),
+        reel=Choice(reel),
+        title=title,
+        photos_in=None if photos_in is None else Path(photos_in),
     )
     findings = Findings(run, settings)
-    reviewed = map(Decisions(run).apply, stored_results(run))
+    results = map(Decisions(run).apply, findings.stored_results()) if results is None else results
     out = Path(folder if out is None else out)
-    earlier = _earlier_report(out)
-    out.mkdir(parents=True, exist_ok=True)
+    replaced = _has_report(out)
     with TemporaryDirectory(prefix="logoscope-") as staging:  # A failure leaves the earlier report whole.
-        figures = _write(Path(staging), findings, reviewed if results is None else results)
+        _write_tables(Path(staging), findings, results, workbook)
+        Path(staging, PAGE).write_text(page.render(findings), encoding="utf-8", errors="replace")
+        reels = _write_reels(Path(staging), findings, out)
         files = tuple(_put(path, out / path.name) for path in sorted(Path(staging).iterdir()))
-    for stale in earlier.difference(files):
-        stale.unlink(missing_ok=True)
-    counts = len(findings.videos), findings.photos.searched
-    return Report(out / PAGE, files, bool(earlier), figures, findings.min_score, *counts, tuple(findings.caveats()))
+    remove_report(out, but=files)
+    notes = [
+        f"{brand} is in no video, so it has no reel."
+        for brand in findings.shown
+        if brand in settings.reel and brand not in reels
+    ]
+    return Report(
+        page=out / PAGE,
+        files=files,
+        replaced=replaced,
+        brands=tuple(findings.figures),
+        min_score=findings.min_score,
+        videos=len(findings.videos),
+        photos=findings.photos.searched,
+        caveats=(*findings.caveats(), *notes),
+        partial=findings.partial,
+        reels=reels,
+    )
 
 
-def _earlier_report(out: Path) -> set[Path]:
-    """The files of an earlier report. Any other file with one of their names is refused."""
+def _has_report(out: Path) -> bool:
+    """Any other file with the name of one of a report's is refused."""
     earlier = report_files(out)
     for path, is_report in earlier.items():
         if not is_report:
-            raise LogoscopeError(f"{path} is not part of a Logoscope report: move it, or choose another --out")
-    return set(earlier)
+            raise LogoscopeError(f"{path} was edited, or is not part of a report: move it, or choose another --out")
+    return bool(earlier)
 
 
 def _put(staged: Path, target: Path) -> Path:
@@ -107,20 +135,33 @@ def _put(staged: Path, target: Path) -> Path:
     return target
 
 
-def _write(folder: Path, findings: Findings, results: Iterable[Result]) -> tuple[BrandFigures, ...]:
-    def write_sheet(name: str, rows: Iterable[sheets.Row]) -> None:
-        write_csv(folder / name, sheets.HEADERS[name].split(","), rows)
+def _write_tables(folder: Path, findings: Findings, results: Iterable[Result], as_workbook: bool) -> None:
+    """This takes the results through `findings`, and closes it."""
+    evidence, matches = sheets.evidence(findings, results), list[sheets.Row]()
 
-    write_sheet("evidence.csv", sheets.evidence_rows(findings, results))
+    def noted(rows: Iterable[sheets.Row]) -> Iterator[sheets.Row]:
+        for row in rows:
+            if row[1] != sheets.NO_MATCH and len(matches) <= MAX_ROWS:
+                matches.append(row)
+            yield row
+
+    write_csv(folder / "evidence.csv", evidence.columns, noted(evidence.rows))
     findings.close()
     if not (findings.photos.searched or findings.unreadable_count):
         (folder / "evidence.csv").unlink()
-    videos, price = list(findings.videos.values()), findings.settings.price_30s
-    brands = tuple(brand_figures(findings.brands, videos, findings.photos.by_brand, price))
-    write_sheet("summary.csv", sheets.summary_rows(brands))
-    if videos:
-        write_sheet("appearances.csv", sheets.appearance_rows(videos))
-    if len(videos) > 1:
-        write_sheet("videos.csv", sheets.video_rows(videos, [one.brand for one in brands], price))
-    (folder / PAGE).write_text(page.render(findings, brands), encoding="utf-8", errors="replace")
-    return brands
+    for sheet in sheets.sheets(findings):
+        write_csv(folder / f"{sheet.name}.csv", sheet.columns, sheet.rows)
+    if as_workbook:
+        tables = [*sheets.sheets(findings), *[evidence._replace(rows=matches)] * bool(matches)]
+        write_workbook(folder / WORKBOOK, findings, tables)
+
+
+def _write_reels(staging: Path, findings: Findings, out: Path) -> dict[str, Path]:
+    """Returns where each will be, and lists them there."""
+    seen = (one.brand for one in findings.figures if one.seconds)
+    names = {brand: f"reel-{safe_name(brand)}.mp4" for brand in seen if brand in findings.settings.reel}
+    listed = listed_reels(out)
+    listed.refuse_foreign(names.values())
+    for brand, name in names.items():
+        write_reel(staging / name, findings, brand)
+    return {brand: listed.claim(name) for brand, name in names.items()}

@@ -82,9 +82,5 @@ class Settings:
         if not 1 <= self.period_seconds < math.inf:
             raise LogoscopeError(f"a period lasts a second or more, not {self.period_seconds}")
 
-    @property
-    def price_30s(self) -> float | None:
-        return self.price.per_30s if self.price else None
-
     def shows(self, brand: str) -> bool:
         return not self.brands or brand in self.brands

@@ -52,9 +52,13 @@ def _label(text: str, colour: tuple[int, int, int], size: int) -> Pixels:
     return np.asarray(label)
 
 
+def _short(text: str) -> str:
+    name = "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in text)
+    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+
+
 def _caption(found: Detection) -> str:
-    name = "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in found.brand)
-    return f"{name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + '…'} {found.score:.2f}"
+    return f"{_short(found.brand)} {found.score:.2f}"
 
 
 def _paste_label(canvas: Pixels, label: Pixels, left: int, top: int, bottom: int) -> None:
@@ -80,6 +84,12 @@ def draw_detections(pixels: Pixels, detections: Iterable[Detection], scale: floa
     for label in labels:
         _paste_label(canvas, *label)
     return canvas
+
+
+def draw_caption(canvas: Pixels, parts: Sequence[str]) -> None:
+    """Writes a line into the bottom left corner of an RGB picture."""
+    label = _label(" · ".join(map(_short, parts)), (255, 255, 255), max(12, round(max(canvas.shape[:2]) / 60)))
+    _paste_label(canvas, label, 0, len(canvas), len(canvas))
 
 
 def encode_picture(pixels: Pixels, suffix: str = ".jpg", quality: int = 90) -> bytes:

@@ -54,7 +54,7 @@ class _File(VersionedFile):
 def _carried_to(decision: Decision, result: Result) -> Decision | None:
     """The decision as it holds in a result of another search: for the same brand at the same place and time."""
     found = same_hit(decision.time, decision.found, result)
-    return found and replace(decision, time=result.time, found=found, sha256=result.sha256)
+    return replace(decision, time=result.time, found=found, sha256=result.sha256) if found else None
 
 
 class Decisions:

@@ -12,8 +12,8 @@ from logoscope.media.drawing import draw_detections
 from logoscope.media.video import Frame, read_frames
 from logoscope.media.video.writing import VideoWriter, writing_video
 
-_LONG_SIDE = 1280
-_ENCODING = {"preset": "veryfast", "crf": "23", "bf": "0"}
+LONG_SIDE = 1280
+ENCODING = {"preset": "veryfast", "crf": "23", "bf": "0"}
 
 
 @contextmanager
@@ -38,7 +38,7 @@ class _Annotator:
 
     def add(self, result: Result) -> None:
         while self._result and self._frame and round(self._frame.time, 4) < (result.time or 0):
-            self._write(self._frame, _between(self._result, result, self._frame.time))
+            self._write(self._frame, boxes_between(self._result, result, self._frame.time))
             self._frame = next(self._frames, None)
         self._result = result
 
@@ -48,10 +48,10 @@ class _Annotator:
             self._frame = next(self._frames, None)
 
     def _write(self, frame: Frame, detections: list[Detection]) -> None:
-        photo = frame.photo(_LONG_SIDE)
+        photo = frame.photo(LONG_SIDE)
         rows, columns = photo.pixels.shape[:2]
         if self._writer is None:
-            self._writer = self._stack.enter_context(writing_video(self._target, columns, rows, options=_ENCODING))
+            self._writer = self._stack.enter_context(writing_video(self._target, columns, rows, options=ENCODING))
         self._writer.write(draw_detections(photo.pixels, detections, columns / photo.width), frame.time, frame.end)
 
 
@@ -60,7 +60,7 @@ def _frames_until_fault(source: Path) -> Iterator[Frame]:
         yield from read_frames(source)
 
 
-def _between(before: Result, after: Result, time: float) -> list[Detection]:
+def boxes_between(before: Result, after: Result, time: float) -> list[Detection]:
     start, end = before.time or 0, after.time or 0
     goals: dict[int | None, tuple[float, ...]] = {
         found.track: found.box for found in after.detections if found.track is not None

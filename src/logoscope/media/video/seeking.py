@@ -1,5 +1,7 @@
-"""Going back to one frame of a video, without decoding all that comes before it."""
+"""Going back to a frame or stretch of a video, without decoding all that comes before it."""
 
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from pathlib import Path
@@ -13,40 +15,68 @@ from logoscope.media.video.decoding import Decoder, clock
 
 _ROUNDING = 1e-3  # seconds; results store rounded times
 _RUN_UPS = (0, 3, 20)  # seconds; in a file without an index, a seek lands between key frames
+_WORTH_SEEKING = 10.0  # seconds; a shorter gap is decoded through
 _STEADY_STEP = 1.0  # seconds between stored pictures
 
 
 def frame_at(path: Path, time: float) -> Frame:
     """The frame that `read_frames` gives for `time`. Raises `UnreadableFileError`."""
-    if is_picture_file(path):
-        if frame := next((frame for frame in read_frames(path) if frame.end > time + _ROUNDING), None):
-            return frame
-        raise UnreadableFileError(path, f"it has no frame at {clock(time)}")
+    with closing(_frames_from(path, time)) as frames:
+        return next(frames)
+
+
+def frames_within(path: Path, spans: Sequence[tuple[float, float]]) -> Generator[tuple[int, Frame], None, None]:
+    """All frames of some stretches, which are in order and apart, each with the index of its stretch."""
+    frame: Frame | None = None
+    with ExitStack() as stack:
+        for index, (start, end) in enumerate(spans):
+            if frame is None or (start - frame.end > _WORTH_SEEKING and _can_seek(path)):
+                stack.close()
+                frame = next(frames := stack.enter_context(closing(_frames_from(path, start))))
+            while frame is not None and frame.time < end - _ROUNDING:
+                if frame.end > start + _ROUNDING:
+                    yield index, frame
+                if frame.end > end - _ROUNDING:
+                    break
+                frame = next(frames, None)
+
+
+def _can_seek(path: Path) -> bool:
+    return not is_picture_file(path) and _has_one_clock(path, path.stat().st_mtime_ns if path.exists() else 0)
+
+
+def _frames_from(path: Path, time: float) -> Generator[Frame, None, None]:
+    """From the first that lasts past `time`. Raises if there is none."""
     starts = [time - run_up for run_up in _RUN_UPS if time > run_up]
-    if starts and _has_one_clock(path, path.stat().st_mtime_ns if path.exists() else 0):
-        for start in starts:
-            frame = _read_on(path, start, time)
-            if frame and abs(frame.time - time) <= _ROUNDING:  # After a seek, some containers only guess times.
-                return frame
-    if frame := _read_on(path, None, time):
-        return frame
+    for start in (*(starts if starts and _can_seek(path) else ()), None):
+        with closing(_read_on(path, start, time)) as frames:
+            first = next(frames, None)
+            # After a seek, some containers only guess times.
+            if first and (start is None or abs(first.time - time) <= _ROUNDING):
+                yield first
+                yield from frames
+                return
     raise UnreadableFileError(path, f"it has no frame at {clock(time)}")
 
 
-def _read_on(path: Path, start: float | None, time: float) -> Frame | None:
-    """The first frame that lasts past `time`, reading from the key frame near `start`, or from the beginning."""
+def _read_on(path: Path, start: float | None, time: float) -> Generator[Frame, None, None]:
+    """The frames that last past `time`, reading from the key frame near `start`, or from the beginning."""
+    if is_picture_file(path):
+        yield from (frame for frame in read_frames(path) if frame.end > time + _ROUNDING)
+        return
     with opened(path) as (container, stream):
         pictures = Decoder(container, stream, None).pictures()
         if start is not None:
             try:
                 container.seek(round((start + _ROUNDING) * av.time_base) + (container.start_time or 0))
             except (av.FFmpegError, OSError):
-                return None
+                return
             pictures = dropwhile(lambda timed: not timed[2].key_frame, pictures)
+        display = None
         for begin, end, picture, neighbours in pictures:
             if end > time + _ROUNDING:
-                return Frame(begin, end, picture, Display.of(stream, picture), neighbours)
-    return None
+                display = display or Display.of(stream, picture)
+                yield Frame(begin, end, picture, display, neighbours)
 
 
 @lru_cache(maxsize=64)

@@ -14,7 +14,7 @@ from logoscope.core.urls import Url
 from logoscope.search.folder import DETECTIONS, MANIFEST, TABLE, Manifest, Run
 from logoscope.search.folder.identity import Files
 from logoscope.search.folder.reader import STAMP
-from logoscope.search.folder.reports import report_files
+from logoscope.search.folder.reports import remove_report
 from logoscope.search.folder.resuming import Resumption
 from logoscope.search.folder.store import PARTS, Store, open_store
 from logoscope.search.folder.upgrade import has_unpinned_decisions, list_written, pin_decisions
@@ -58,9 +58,7 @@ def _replace(store: Store, earlier: Run, manifest: Manifest, files: Files) -> No
         with suppress(UnreadableFileError):
             resumption = Resumption(store, earlier.manifest, manifest, files)
             pin_decisions(earlier, resumption.kept, resumption.lost)
-    for path, is_report in report_files(store.folder).items():
-        if is_report:
-            path.unlink()
+    remove_report(store.folder)
     store.clear()
     _begin(store, manifest)
 
