@@ -42,17 +42,17 @@ def test_check_notes_leaks_and_spellings(cli, put, voc, tmp_path):
     assert "ACME and acme count as two brands" in outcome.out
 
 
-def test_convert_keeps_crowds_and_says_so(cli, put, coco, tmp_path):
+def test_convert_hides_crowds_from_yolo_and_says_so(cli, put, coco, tmp_path):
     put("set/a.jpg")
     outcome = cli("data", "convert", put("set/a.json", coco(iscrowd=1)), "--to", "yolo", "--out", tmp_path / "out")
-    assert "became ordinary boxes" in outcome.err
+    assert "were greyed out" in outcome.err
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
         ".written-convert.jsonl",
         "data.yaml",
         "images",
         "labels",
     ]
-    assert len(read_labels(tmp_path / "out").samples[0].boxes) == 1
+    assert [path.read_text() for path in (tmp_path / "out/labels").glob("*.txt")] == [""]
 
 
 def test_convert_leaves_other_folders_alone(cli, put, coco, tmp_path):

@@ -28,13 +28,13 @@ pictures = st.tuples(
 )
 
 
-def content(labelled, crowds):
+def content(labelled):
     """By the grey level of each picture, which tells them apart."""
     found = {}
     for sample in labelled.samples:
         with Image.open(sample.path) as image:
             names = [labelled.brands[label] for label in sample.labels]
-            marks = sample.split or "train", names, sample.crowd.tolist() if crowds else None
+            marks = sample.split or "train", names, sample.crowd.tolist()
             found[image.getpixel((0, 0))] = marks, pytest.approx(sample.boxes.ravel().tolist(), abs=0.002)
     return found
 
@@ -50,13 +50,14 @@ def test_a_written_set_stands_alone_and_reads_back(layout, drawn):
             Image.new("L", (100, 80), index).save(path, "PNG")
             corners = as_boxes([(x, y, x + width, y + height) for x, y, width, height, *_ in rows])
             labels, crowd = np.array([row[4] for row in rows], int), np.array([row[5] for row in rows], bool)
+            crowd &= layout != "yolo"  # which has no mark for them
             samples.append(Sample(path, 100, 80, corners, labels, crowd, split))
         labelled = LabelledSet(BRANDS, tuple(samples))
-        expected = content(labelled, layout != "yolo")
+        expected = content(labelled)
         write_labels(labelled, layout, Path(scratch, "out"))
         shutil.rmtree(Path(scratch, "in"))
         again = read_labels(Path(scratch, "out").rename(Path(scratch, "moved")))
-        found = content(again, layout != "yolo")
+        found = content(again)
         assert {key: (marks, box.expected) for key, (marks, box) in found.items()} == expected
         assert again.notes == ()
 

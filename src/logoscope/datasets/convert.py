@@ -9,7 +9,10 @@ from logoscope.datasets.read import read_labels
 from logoscope.datasets.write import Layout, write_labels
 from logoscope.media.staging import require_empty, staged
 
-_CROWDS_BECOME = {"voc": "are marked `difficult`", "yolo": "became ordinary boxes, as YOLO has no mark for them"}
+_CROWDS_BECOME = {
+    "voc": "are marked `difficult`",
+    "yolo": "were greyed out, as YOLO has no mark for them",
+}
 
 
 def convert_labels(data: Path, layout: Layout, out: Path, *, skip_broken: bool = False) -> LabelledSet:

@@ -15,10 +15,13 @@ import yaml
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.files import atomic_path, write_text
 from logoscope.core.written import Written
+from logoscope.datasets.crowds import hide_crowds
 from logoscope.datasets.labelled import SPLITS, LabelledSet, Sample
 from logoscope.datasets.tree import fold
 from logoscope.datasets.yolo import label_path
 from logoscope.media.discovery import PHOTO_SUFFIXES
+from logoscope.media.drawing import write_picture
+from logoscope.media.photos import read_photo
 
 Layout: TypeAlias = Literal["coco", "voc", "yolo"]
 _Placed: TypeAlias = Iterable[tuple[Sample, Path]]  # each sample with its picture's path inside the new set
@@ -98,6 +101,19 @@ def _yolo_lines(sample: Sample) -> Iterator[str]:
         yield f"{label} {x:.7f} {y:.7f} {(right - left) / sample.width:.7f} {(bottom - top) / sample.height:.7f}\n"
 
 
+def _without_crowds(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """A picture with crowds gives way to a copy in which they are grey, which lasts until the next is asked for."""
+    for sample in samples:
+        if not sample.crowd.any():
+            yield sample
+            continue
+        with tempfile.TemporaryDirectory(prefix="logoscope-") as scratch:
+            path = Path(scratch, sample.path.stem[:50] + (".png" if sample.path.suffix.lower() == ".png" else ".jpg"))
+            write_picture(path, hide_crowds(read_photo(sample.path).pixels, sample.boxes, sample.crowd), quality=95)
+            kept = ~sample.crowd
+            yield replace(sample, path=path, boxes=sample.boxes[kept], labels=sample.labels[kept], crowd=~kept[kept])
+
+
 def _write_yolo(placed: _Placed, brands: Sequence[str], out: Path) -> None:
     folders: defaultdict[str, set[str]] = defaultdict(set)
     for sample, picture in placed:
@@ -162,11 +178,13 @@ def write_samples(
     if (out / writer.marker).exists():
         raise LogoscopeError(f"{out} already holds labels ({writer.marker}); choose another folder")
     out.mkdir(parents=True, exist_ok=True)
+    if layout == "yolo":
+        samples = _without_crowds(samples)
     writer.write(_place(samples, out, writer.pictures, written), brands, out)
 
 
 def write_labels(labelled: LabelledSet, layout: Layout, out: Path) -> None:
-    """Writes a whole set, with its splits. YOLO has no mark for a crowd, which becomes an ordinary box there."""
+    """Writes a whole set, with its splits. YOLO has no mark for a crowd, so there it is greyed out in the picture."""
     samples: Iterable[Sample] = labelled.samples
     if any(sample.split for sample in samples):
         samples = (replace(sample, split=sample.split or "train") for sample in samples)

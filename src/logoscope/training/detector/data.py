@@ -9,8 +9,9 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Indices, Pixels
 from logoscope.core.boxes import area, as_boxes, clip
 from logoscope.core.errors import LogoscopeError
+from logoscope.datasets.crowds import hide_crowds
 from logoscope.datasets.labelled import LabelledSet, Sample
-from logoscope.detector.framing import GREY, Framing
+from logoscope.detector.framing import Framing
 from logoscope.media.photos import read_photo
 from logoscope.synthesis.chance import Rng
 
@@ -51,15 +52,6 @@ def digest(labelled: LabelledSet) -> str:
     return total.hexdigest()[:16]
 
 
-def _hide_crowds(pixels: Pixels, boxes: Boxes, crowd: Indices) -> Pixels:
-    """Grey out crowd regions, whose logos would otherwise be taught as background. Single logos in them stay."""
-    hidden = np.zeros(pixels.shape[:2], bool)
-    for at in np.argsort(~crowd):
-        left, top, right, bottom = np.rint(boxes[at]).astype(int)
-        hidden[top:bottom, left:right] = crowd[at]
-    return np.where(hidden[..., None], np.uint8(GREY), pixels)
-
-
 class PhotoSource:
     """Labelled photos, each once in an epoch. As many as fit `cache_bytes` are decoded only once."""
 
@@ -90,7 +82,7 @@ class PhotoSource:
         height, width = pixels.shape[:2]
         boxes = clip(as_boxes(sample.boxes * ([width / sample.width, height / sample.height] * 2)), width, height)
         if sample.crowd.any():
-            pixels = _hide_crowds(pixels, boxes, sample.crowd)
+            pixels = hide_crowds(pixels, boxes, sample.crowd)
         single = ~sample.crowd & (area(boxes) > 0)
         return Example(pixels, boxes[single], sample.labels[single])
 
