@@ -1,6 +1,7 @@
 """One spelling for a brand's name, whether it was typed, names a file or stands in a label."""
 
 import unicodedata
+from collections.abc import Collection
 
 from logoscope.core.errors import LogoscopeError
 
@@ -17,3 +18,10 @@ def brand_name(text: str) -> str:
     if not (name := normal_name(text)):
         raise LogoscopeError("a brand needs a name")
     return name
+
+
+def known_spelling(name: str, known: Collection[str]) -> str:
+    """The brand among `known` that `name` stands for, whatever its case; or else `name`."""
+    if name in known:
+        return name
+    return next((brand for brand in known if brand.casefold() == name.casefold()), name)

@@ -24,7 +24,7 @@ _BASES = (None, *get_args(Basis))
 class Review(NamedTuple):
     """What a reviewer did with a hit, and the model's own score, which a box that the reviewer drew lacks."""
 
-    decision: str  # in a word, as a report prints it: accepted, renamed, rejected
+    decision: str  # in a word, as a report prints it: accepted, renamed, added, rejected
     model_score: float | None
 
 

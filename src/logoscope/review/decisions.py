@@ -1,60 +1,23 @@
-"""Accepting, rejecting and renaming hits. The decisions lie beside the run's detections, which never change."""
+"""Accepting, rejecting, renaming and drawing hits. The decisions lie beside the detections, which never change."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from logoscope.core.brands import brand_name
+from logoscope.core.brands import brand_name, known_spelling
 from logoscope.core.detections import Detection, Result, Review
-from logoscope.core.stored import VersionedFile
-from logoscope.review.subjects import same_hit, search_name
+from logoscope.core.errors import LogoscopeError
+from logoscope.review.decision import Box, Decision, DecisionsFile, Verdict, content_of, subject_of
+from logoscope.review.subjects import search_name
 from logoscope.search.folder import DECISIONS, Run
 
-Verdict: TypeAlias = Literal["accepted", "rejected"]
 
-
-def subject(content: str, time: float | None, found: Detection) -> str:
-    """Names what a decision is about: one box in a photo, or a whole track in a video."""
-    place = (time, [round(float(edge), 1) for edge in found.box]) if found.track is None else found.track
-    return ascii((content, found.brand, place))
-
-
-def subject_of(result: Result, found: Detection) -> str:
-    """A file is known by its content. Only where no digest was stored does its name stand in."""
-    return subject(result.sha256 or result.source, result.time, found)
-
-
-@dataclass(frozen=True)
-class Decision:
-    source: str  # the file's name at the time
-    time: float | None  # of the frame that the reviewer saw
-    found: Detection  # as the search gave it
-    verdict: Verdict
-    brand: str  # differs from `found.brand` where the hit was renamed
-    sha256: str | None = None  # of the file
-    search: str | None = None  # that numbered the tracks
-
-    @property
-    def subject(self) -> str:
-        return subject(self.sha256 or self.source, self.time, self.found)
-
-    def judge(self, found: Detection) -> Detection | None:
-        """The hit as it counts: not at all if rejected, and if accepted with a score of 1, so at any threshold."""
-        review = Review("accepted" if self.brand == found.brand else "renamed", found.score)
-        return replace(found, brand=self.brand, score=1.0, review=review) if self.verdict == "accepted" else None
-
-
-class _File(VersionedFile):
-    version: int = 2
-    search: str | None = None  # In version 1, that of all decisions.
-    decisions: list[Decision]
-
-
-def _carried_to(decision: Decision, result: Result) -> Decision | None:
-    """The decision as it holds in a result of another search: for the same brand at the same place and time."""
-    found = same_hit(decision.time, decision.found, result)
-    return replace(decision, time=result.time, found=found, sha256=result.sha256) if found else None
+def _box_in(result: Result, box: Sequence[float]) -> Box:
+    sides = (result.width, result.height) * 2
+    left, top, right, bottom = (round(min(max(edge, 0.0), side), 1) for edge, side in zip(box, sides, strict=True))
+    if not (right - left >= 1 and bottom - top >= 1):
+        raise LogoscopeError(f"the box {list(box)} holds nothing of a picture of {result.width} × {result.height}")
+    return left, top, right, bottom
 
 
 class Decisions:
@@ -68,8 +31,10 @@ class Decisions:
         self.run = run
         self._path = run.folder / DECISIONS
         self._search = search_name(run)
-        self._carried: dict[Decision, Decision | None] = {}  # from other searches, or without a digest
-        self.by_subject = self._standing(self._read())
+        # Those from other searches, or without a digest: by content, and as each holds here.
+        self._foreign: defaultdict[str, list[Decision]] = defaultdict(list)
+        self._carried: dict[Decision, Decision | None] = {}
+        self._stand(self._read())
 
     def __len__(self) -> int:
         return len(self.by_subject)
@@ -77,13 +42,45 @@ class Decisions:
     def __iter__(self) -> Iterator[Decision]:
         return iter(self.by_subject.values())
 
+    @property
+    def withdrawn(self) -> Sequence[Decision]:
+        """Those that were taken back, or whose box has moved."""
+        return self._stored.withdrawn
+
     def on(self, result: Result, found: Detection) -> Decision | None:
         return self.by_subject.get(subject_of(result, found))
 
-    def accept(self, result: Result, found: Detection, brand: str | None = None) -> None:
-        """With `brand`, the hit is a logo, but of that brand."""
+    def hits(self, result: Result) -> tuple[Detection, ...]:
+        """All that can be decided on: the stored hits, then the logos that this search missed, with a score of 0."""
+        return *result.at_least(0), *self._missed.get((content_of(result), result.time), ())
+
+    def as_made(self, decision: Decision) -> Decision:
+        """With the time and the box that the reviewer saw, which a later search may have shifted."""
+        return replace(self._made.get(decision.subject, decision), brand=decision.brand)
+
+    def accept(
+        self, result: Result, found: Detection, brand: str | None = None, box: Sequence[float] | None = None
+    ) -> None:
+        """With `brand`, the hit is a logo, but of that brand. With `box`, that is where it is."""
+        earlier = self.on(result, found)
+        place = earlier.box_of(found) if earlier else found.box
+        if box is not None and tuple(box) != place:
+            place = found.box if tuple(box) == found.box else _box_in(result, box)
         name = found.brand if brand is None else brand_name(brand)
-        self._change(result, found, "accepted", name)
+        self._change(result, found, "accepted", name, None if place == found.box else place)
+
+    def add(self, result: Result, brand: str, box: Sequence[float]) -> Detection:
+        """Accepts a logo that the reviewer points out. Returns its hit, which is a stored one if that lies there."""
+        name = known_spelling(brand_name(brand), self._brands)
+        drawn = Detection(name, 0.0, _box_in(result, box))
+        free = [
+            found
+            for found in self.hits(result)
+            if not (made := self.on(result, found)) or (made.verdict, made.brand) == ("accepted", name)
+        ]
+        found = Decision(result.source, result.time, drawn, "accepted", name).hit_among(free) or drawn
+        self.accept(result, found, name, drawn.box)
+        return found
 
     def reject(self, result: Result, found: Detection) -> None:
         self._change(result, found, "rejected", found.brand)
@@ -97,7 +94,7 @@ class Decisions:
             return result
         accepted = tuple(
             judged
-            for found in result.at_least(0)
+            for found in self.hits(result)
             if (decision := self.on(result, found)) and (judged := decision.judge(found))
         )
         detections, candidates = (
@@ -115,42 +112,75 @@ class Decisions:
         """The run's results with the decisions applied, as `write_report` takes them."""
         return map(self.apply, self.run.results())
 
-    def _read(self) -> list[Decision]:
-        if not self._path.exists():
-            return []
-        stored = _File.load(self._path)
-        decisions = [replace(one, search=one.search or stored.search) for one in stored.decisions]
-        self._carry(decisions)
-        return decisions
+    def follow(self, results: Iterable[Result]) -> None:
+        """Carries earlier searches' decisions to results that were written after the run was opened."""
+        if self._carry(results):
+            self._stand(self._stored)
 
-    def _carry(self, decisions: list[Decision]) -> None:
-        """Finds the hits of those that were made on another search, or on a photo without its digest.
+    def _read(self) -> DecisionsFile:
+        stored = DecisionsFile.load(self._path) if self._path.exists() else DecisionsFile()
+        self._place(stored.decisions)
+        return stored
 
-        One whose hit this search doesn't have stays in the file, and waits.
-        """
-        about = defaultdict(list)
+    def _place(self, decisions: list[Decision]) -> None:
+        """One whose picture this search doesn't have stays in the file, and waits."""
+        new = set()
         for one in decisions:
             is_own = one.search == self._search
-            if one not in self._carried and not (is_own and (one.sha256 or one.time is not None)):
-                about[one.sha256 or one.source].append(one)
+            if one not in self._carried and not (is_own and (one.sha256 or one.missed or one.time is not None)):
+                new.add(one.content)
+                self._foreign[one.content].append(one)
                 self._carried[one] = one if is_own else None
-        for line in self.run.lines() if about else ():
-            for name in (line.record["source"], str(line.record.get("sha256"))):
-                if name in about:
-                    result = line.result()
-                    self._carried |= {one: now for one in about[name] if (now := _carried_to(one, result))}
+        lines = self.run.lines() if new else ()
+        self._carry(line.result() for line in lines if {line.record["source"], str(line.record.get("sha256"))} & new)
 
-    def _standing(self, decisions: list[Decision]) -> dict[str, Decision]:
-        return {now.subject: now for one in decisions if (now := self._carried.get(one, one))}
+    def _carry(self, results: Iterable[Result]) -> bool:
+        carried = {
+            one: now
+            for result in results
+            for content in (result.source, result.sha256 or "")
+            for one in self._foreign.get(content, ())
+            if (now := one.carried_to(result))
+        }
+        self._carried.update(carried)
+        return bool(carried)
 
-    def _change(self, result: Result, found: Detection, verdict: Verdict | None, brand: str = "") -> None:
-        key = subject_of(result, found)
+    def _stand(self, stored: DecisionsFile) -> None:
+        """Each attribute is replaced whole, so that a reader on another thread never sees half a change."""
+        brands = dict.fromkeys(self.run.manifest.brands)
+        standing: dict[str, Decision] = {}
+        made = {}
+        for one in stored.decisions:
+            if now := self._carried.get(one, one):
+                brand, key = known_spelling(now.brand, brands), now.subject
+                brands[brand] = None
+                if now.verdict == "accepted" or key not in standing:
+                    standing[key], made[key] = (now if brand == now.brand else replace(now, brand=brand)), one
+        missed = defaultdict(list)
+        for one in standing.values():
+            if one.missed:
+                missed[one.content, one.time].append(one.found)
+        self._stored, self._brands, self._made, self._missed = stored, brands, made, missed
+        self.by_subject = standing
+
+    def _change(
+        self, result: Result, found: Detection, verdict: Verdict | None, brand: str = "", box: Box | None = None
+    ) -> None:
+        key, new = subject_of(result, found), []
+        if verdict:
+            missed = found.score == 0 and found not in result.at_least(0)
+            new = [
+                Decision(result.source, result.time, found, verdict, brand, result.sha256, self._search, box, missed)
+            ]
         with self.run.decisions_lock():  # Someone else may be reviewing the same run.
-            decisions = [one for one in self._read() if key not in self._standing([one])]
-            if verdict:
-                decisions.append(
-                    Decision(result.source, result.time, found, verdict, brand, result.sha256, self._search)
-                )
-            _File(decisions=decisions).save(self._path)
-            self._carry(decisions)
-            self.by_subject = self._standing(decisions)
+            stored = self._read()
+            old = [one for one in stored.decisions if (now := self._carried.get(one, one)) and now.subject == key]
+            at = stored.decisions.index(old[0]) if old else len(stored.decisions)  # A missed logo keeps its number.
+            decisions = [*stored.decisions[:at], *new, *(one for one in stored.decisions[at:] if one not in old)]
+            withdrawn = {one.cut: one for one in stored.withdrawn + old}
+            for one in new:
+                withdrawn.pop(one.cut, None)
+            stored = DecisionsFile(decisions=decisions, withdrawn=list(withdrawn.values()))
+            stored.save(self._path)
+            self._place(new)
+            self._stand(stored)

@@ -8,7 +8,8 @@ from logoscope.core.arrays import Pixels
 from logoscope.core.detections import Result
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.photos import Photo
-from logoscope.review.decisions import Decision, Decisions
+from logoscope.review.decision import Decision, content_of
+from logoscope.review.decisions import Decisions
 from logoscope.search.folder import Run
 from logoscope.search.folder.identity import file_stamp, size_of
 from logoscope.search.folder.reader import STAMP
@@ -17,13 +18,13 @@ from logoscope.search.photos import content_digest, picture_at
 
 def reviewed_pictures(decisions: Decisions) -> Iterator[tuple[Result, list[Decision]]]:
     """Each photo or frame with the decisions made on it. Raises for a file that has changed since the search."""
-    seen = {(decision.sha256 or decision.source, decision.time) for decision in decisions}
+    seen = {(decision.content, decision.time) for decision in decisions}
     checked, sizes_due = set(), set()
     for line in decisions.run.lines():
         result = line.result()
-        if (key := (result.sha256 or result.source, result.time)) in seen:
+        if (key := (content_of(result), result.time)) in seen:
             seen.remove(key)  # Copies of a file count once.
-            held = (decisions.on(result, found) for found in result.at_least(0))
+            held = (decisions.on(result, found) for found in decisions.hits(result))
             if made := [decision for decision in held if decision and decision.time == result.time]:
                 if result.sha256 is None:
                     sizes_due.add(result.source)
