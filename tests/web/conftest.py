@@ -1,5 +1,8 @@
 import io
 import json
+import os
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,6 +71,26 @@ def start(tmp_path):
     return running
 
 
+@pytest.fixture(scope="session")
+def serving():
+    """Runs a real `logoscope serve`. Gives its address and its process."""
+
+    @contextmanager
+    def running(folder, token="", port=0):
+        command = [sys.executable, "-m", "logoscope", "serve", "--port", str(port), "--data", folder]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=os.environ | {"LOGOSCOPE_TOKEN": token}
+        ) as server:
+            try:
+                yield server.stdout.readline().split()[-1], server
+            finally:
+                was_killed = server.poll() is not None
+                server.terminate()
+        assert was_killed or server.returncode == 0
+
+    return running
+
+
 @pytest.fixture
 def client(start):
     with start() as client:
@@ -94,15 +117,16 @@ def finished_job(examples, gallery_file):
     """Makes a finished job with known results, in formats that no browser shows, without running a model."""
 
     def hit(brand, score, left, track=None):
-        return Detection(brand, score, (left, 20.0, left + 60.0, 60.0), track)
+        return Detection(brand, score, (left, 20.0, left + 60.0, 60.0), track, "shape")
 
     def frame(time, *hits):
         return Result("clip.avi", 160, 120, hits, time=time, duration=1.0)
 
+    mention = Detection("velquo", 0.8, (100.0, 90.0, 150.0, 105.0), basis="mention")
     results = [
         Result("<b>print.jpg", 160, 120, (hit("velquo", 0.7, 10), hit("zumbrik", 0.6, 90))),
         Result("scan.tif", 160, 120, (hit("velquo", 0.95, 30),)),
-        Result("faint.png", 160, 120, (), (hit("tolmivo", 0.2, 50),)),
+        Result("faint.png", 160, 120, (), (hit("tolmivo", 0.2, 50),), mentions=(mention,)),
         Result("broken.jpg", error="the file is empty"),
         frame(0.0),
         frame(1.0, hit("zumbrik", 0.8, 10, track=1)),

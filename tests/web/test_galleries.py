@@ -1,4 +1,6 @@
 import io
+import time
+import zipfile
 
 import pytest
 from PIL import Image
@@ -82,3 +84,74 @@ def test_a_raw_files_thumbnail_is_never_taken_for_the_photo(client, gallery):
     form = {"files": {"file": ("a.NEF", content.getvalue())}, "data": {"brand": "x", "box": [0, 0, 50, 50]}}
     for path in (f"/galleries/{gallery}/find", f"/galleries/{gallery}/crops", "/preview", "/synthesise"):
         assert client.refusal("POST", path, **form) == (422, "a.NEF: it is a camera raw file; export it as JPEG")
+
+
+def picture(level):
+    image = Image.new("RGB", (48, 48), "white")
+    image.paste((level, 0, 0), (8, 8, 40, 24))
+    image.paste((0, level, 0), (8, 8, 20, 40))
+    image.save(content := io.BytesIO(), "PNG")
+    return content.getvalue()
+
+
+def upload(client, names, **query):
+    """A name such as `a.zip:b.png,c.png` is a zip of those files."""
+
+    def content(number, name):
+        if ".zip:" not in name:
+            return name, b"" if "empty" in name else picture(20 * number)
+        with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
+            for inner, member in enumerate(name.partition(":")[2].split(",")):
+                opened.writestr(member, picture(20 * number + inner))
+        return name.partition(":")[0], archive.getvalue()
+
+    key = client.ok("POST", "/galleries", json={"name": "Mine"})["id"]
+    files = [("files", content(*named)) for named in enumerate(names)]
+    return client.ok("POST", f"/galleries/{key}/logos", params=query, files=files)
+
+
+@pytest.mark.parametrize(
+    ("names", "brands"),
+    [
+        (["Chanel/1.png", "Chanel/2.png", "Lacoste/1.png"], ["Chanel", "Chanel", "Lacoste"]),
+        (["Chanel/logo-black.png", "Chanel/png/chanel_2.png"], ["Chanel", "Chanel"]),
+        (["logos/76.png", "logos/Fila/1.png", "logos/.hidden.png"], ["76", "Fila"]),
+        (["Season 24/Fila.png", "Season 24/Puma.png"], ["Fila", "Puma"]),
+        (["Guess?.png", 'Toys "R" Us.png', "set/Yahoo Inc./a.png"], ["Guess?", 'Toys "R" Us', "Yahoo Inc."]),
+        (["Rolex.png", "rolex.png"], ["Rolex", "Rolex"]),
+        (["a.zip:set/Chanel/1.png,set/Puma.png,__MACOSX/set/._Puma.png"], ["Chanel", "Puma"]),
+        (["Chanel.zip:1.png,2.png", "Puma.zip:cat.png"], ["Chanel", "Chanel", "Puma"]),
+    ],
+)
+def test_files_folders_and_zips_name_their_brands(client, names, brands):
+    assert [one["brand"] for one in upload(client, names)["references"]] == brands
+
+
+def test_a_partial_upload_keeps_the_good_files_and_names_the_others(client):
+    names = ["set/Fila.png", "set/empty.png", "set/Kappa.eps", "set/notes.txt", "empty.zip"]
+    view = upload(client, names, partial=True)
+    assert view["brands"] == ["Fila"]
+    assert sorted(cause.partition(": ")[0] for cause in view["left_out"]) == sorted(names[1:])
+
+
+def test_removals_can_be_undone_once(client, gallery, finished_job, tmp_path):
+    path, job = f"/galleries/{gallery}", f"/jobs/{finished_job(client.app.state.workspace)}"
+    before = client.ok("GET", path), client.ok("GET", f"{job}/results")
+    reference = before[0]["references"][0]["id"]
+    removals = f"{path}/references/{reference}?", f"{path}/brands?brand=velquo&", f"{path}?", f"{job}?"
+    keys = [client.delete(f"/api{one}undoable=true").headers["Undo"] for one in removals]
+    assert client.ok("GET", "/galleries") == client.ok("GET", "/jobs") == []
+    for key in reversed(keys):
+        client.ok("POST", f"/undo/{key}")
+    assert (client.ok("GET", path), client.ok("GET", f"{job}/results")) == before
+    assert client.refusal("POST", f"/undo/{keys[0]}") == (404, "that can no longer be undone")
+    assert not list((tmp_path / "data" / "scratch").iterdir())
+
+
+def test_what_is_not_undone_goes_for_good(client, gallery, tmp_path, monkeypatch):
+    monkeypatch.setattr("logoscope.web.trash.KEPT_SECONDS", 0)
+    client.ok("DELETE", f"/galleries/{gallery}?undoable=true")
+    deadline = time.monotonic() + 30
+    while any((tmp_path / "data" / "scratch").iterdir()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

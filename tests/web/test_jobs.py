@@ -100,3 +100,21 @@ def test_the_data_folder_has_one_owner_and_a_version(tmp_path):
     assert "holds other files" in refusal(tmp_path)
     (tmp_path / "data" / MARKER).write_text('{"version": 2}')
     assert "newer" in refusal(tmp_path / "data")
+
+
+def test_an_upload_that_broke_off_says_so_and_can_be_completed(client, gallery, examples):
+    photo = (examples / "photos" / "cat.jpg").read_bytes()
+    job = client.draft(gallery, {"set/b.jpg": photo}, expected_files=4, effort="fast")
+    assert client.refusal("POST", f"/jobs/{job}/start") == (409, "3 of the 4 files have not arrived")
+    client.ok("POST", f"/jobs/{job}/start?partial=true")
+    assert [client.wait(job)[key] for key in ("state", "missing_files")] == ["done", 3]
+    for name in ("set/b.jpg", "set/notes.txt", "set/notes.txt", "set/b.NEF", "set/a.jpg"):
+        client.post(f"/api/jobs/{job}/files", params={"name": name}, content=photo if "jpg" in name else b"x")
+    client.ok("POST", f"/jobs/{job}/start")
+    status = client.wait(job)
+    assert [status[key] for key in ("state", "missing_files", "left_out", "passed_over")] == ["done", 0, 1, {".nef": 1}]
+    assert client.ok("GET", f"/jobs/{job}/left-out") == ["set/notes.txt: it is not a photo or a video"]
+    assert sorted(one["source"] for one in client.ok("GET", f"/jobs/{job}/results")["results"]) == [
+        "set/a.jpg",
+        "set/b.jpg",
+    ]

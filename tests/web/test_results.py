@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from logoscope.core.detections import Result
-from logoscope.search.folder import DETECTIONS
+from logoscope.search.folder import DETECTIONS, Run
 
 
 @pytest.fixture
@@ -39,8 +39,12 @@ def test_filtering_and_paging(client, job):
     assert numbers(client, job, show="unreadable") == [3]
     assert numbers(client, job, source="clip.avi", since=2.0) == [6, 7]
     summary = client.ok("GET", f"{job}/summary")
-    assert summary["pictures"] == {"all": 8, "hits": 3, "none": 1, "unreadable": 1}
-    assert [tuple(one.values()) for one in summary["brands"]] == [("velquo", 2), ("zumbrik", 2), ("tolmivo", 0)]
+    assert summary["pictures"] == {"all": 8, "hits": 3, "none": 1, "mentions": 1, "unreadable": 1}
+    assert [(one["brand"], one["hits"]) for one in summary["brands"]] == [("velquo", 2), ("zumbrik", 2), ("tolmivo", 0)]
+    assert {one["brand"]: (one["seconds"], one["photos"]) for one in summary["brands"]} == exposure(client, job)
+    (faint,) = client.ok("GET", f"{job}/results?show=mentions")["results"]
+    assert [(one["brand"], one["basis"]) for one in faint["mentions"]] == [("velquo", "mention")]
+    assert client.ok("GET", f"{job}/results/1")["detections"][0]["basis"] == "shape"
     timeline = client.ok("GET", f"{job}/timeline?source=clip.avi")
     assert (timeline["seconds"], timeline["brands"]) == (4, {"zumbrik": [[1, 3]]})
 
@@ -107,3 +111,87 @@ def test_decisions_export_as_coco_and_teach_the_gallery(client, job, gallery):
     again = client.wait(client.ok("POST", f"{job}/repeat")["id"])
     assert again["state"] == "done"
     assert client.ok("GET", f"/jobs/{again['id']}/summary")["pictures"]["all"] == 7
+
+
+def test_a_missed_logo_is_drawn_and_a_loose_box_adjusted(client, job):
+    added = client.ok("POST", f"{job}/results/2/hits", json={"brand": "VELQUO", "box": [5, 70, 45, 100]})
+    (hit,) = added["result"]["detections"]
+    assert (added["hit"], hit["brand"], hit["missed"]) == (1, "velquo", True)
+    assert (exposure(client, job)["velquo"], numbers(client, job, show="none")) == ((0, 3), [])
+    assert client.ok("GET", f"{job}/numbers?show=hits") == [1, 6, 0, 2]
+    assert decide(client, job, 1, 0, "accepted", box=[30, 20, 60, 40])["detections"][0]["box"] == [30, 20, 60, 40]
+    assert Image.open(io.BytesIO(client.get(f"/api{job}/results/1/picture?hit=0").content)).size == (30, 20)
+    assert client.ok("GET", f"{job}/numbers?show=hits&undecided=true") == [6, 0]
+    assert client.ok("DELETE", f"{job}/results/2/hits/1/decision")["detections"] == []
+    assert numbers(client, job, show="none") == [2]
+    assert client.refusal("POST", f"{job}/results/3/hits", json={"brand": "x", "box": [0, 0, 9, 9]})[0] == 422
+
+
+def test_downloads_follow_the_brand_and_the_price_as_typed(client, job):
+    def get(name, **query):
+        response = client.get(f"/api{job}/downloads/{name}", params={"brand": "zumbrik", **query})
+        assert response.is_success, response.text
+        return response
+
+    client.ok("PUT", f"{job}/results/5/hits/0/placement", json={"name": "board", "scope": "brand"})
+    assert client.ok("GET", f"{job}/results/6")["detections"][0]["placement"] == "board"
+    for name in ("report.html", "summary.csv", "evidence.csv", "detections.jsonl", "detections.csv", "placements.csv"):
+        text = get(name).text
+        assert ("zumbrik" in text, "velquo" in text) == (True, False), name
+    assert "board" in text
+    for price in ({"price_30s": "99,50"}, {"audience": "10,000", "cpm": "9.95"}):
+        (row,) = csv.DictReader(io.StringIO(get("summary.csv", **price).content.decode("utf-8-sig")))
+        assert float(row["media_value"]) == pytest.approx(99.5 * 2 / 30, abs=0.01)
+    assert zipfile.is_zipfile(io.BytesIO(get("report.xlsx").content))
+    reel = get("reel.mp4")
+    assert reel.content[4:8] == b"ftyp"
+    assert reel.headers["Content-Disposition"].endswith("'Known%20-%20zumbrik%20-%20reel.mp4")
+    assert client.ok("GET", "/valuation?weight=size=0,3")["weights"]["size"] == 0.3
+    refused = client.get(f"/api{job}/downloads/report.html?price_30s=-5", headers={"Accept": "text/html"})
+    assert (refused.status_code, refused.text) == (422, "This can't be shown: the price can't be negative.")
+
+
+def test_a_stopped_search_has_a_report(client, job, tmp_path):
+    client.app.state.workspace.jobs.change(job.removeprefix("/jobs/"), state="cancelled")
+    run = Run.open(tmp_path / f"data{job}" / "run")
+    Run(run.folder, run.manifest.model_copy(update={"finished": False})).save()
+    with (run.folder / DETECTIONS).open("a") as file:
+        file.write('{"source": "hal')
+    assert "not finished" in client.get(f"/api{job}/downloads/report.html").text
+    assert len([json.loads(line) for line in client.get(f"/api{job}/downloads/detections.jsonl").iter_lines()]) == 8
+
+
+def test_improving_keeps_to_the_edits_of_the_gallery(client, job, gallery):
+    def references():
+        return {one["id"]: one["brand"] for one in client.ok("GET", f"/galleries/{gallery}")["references"]}
+
+    artwork = references()
+    for result, hit in ((0, 0), (0, 1), (1, 0), (2, 0)):
+        decide(client, job, result, hit, "accepted")
+    client.ok("POST", f"{job}/learn")
+    crop = next(key for key, brand in references().items() if brand == "zumbrik" and key not in artwork)
+    client.ok("DELETE", f"/galleries/{gallery}/references/{crop}")
+    client.ok("DELETE", f"/galleries/{gallery}/brands?brand=tolmivo")
+    client.ok("PATCH", f"/galleries/{gallery}/brands?brand=velquo", json={"name": "Velquo AG"})
+    client.ok("DELETE", f"{job}/results/1/hits/0/decision")
+    assert client.ok("POST", f"{job}/learn") == {"references": 0, "counter_examples": 0}
+    assert sorted(references().values()) == ["Velquo AG", "Velquo AG", "zumbrik"]
+
+
+def test_decisions_carry_into_the_next_searches(client, gallery, examples):
+    def searched(job):
+        assert client.wait(job)["state"] == "done"
+        (result,) = client.ok("GET", f"/jobs/{job}/results")["results"]
+        return [(hit["brand"], hit["box"]) for hit in result["detections"] if hit["verdict"]]
+
+    photo, box = (examples / "photos" / "wall.jpg").read_bytes(), [136, 124, 437, 228]
+    first = client.draft(gallery, {"a.jpg": photo}, effort="fast")
+    assert searched(client.ok("POST", f"/jobs/{first}/start")["id"]) == []
+    client.ok("POST", f"/jobs/{first}/results/0/hits", json={"brand": "velquo", "box": box})
+    client.ok("POST", f"/jobs/{first}/learn")
+    client.ok("PATCH", f"/galleries/{gallery}/brands?brand=velquo", json={"name": "Velquo AG"})
+    second = client.ok("POST", f"/jobs/{first}/repeat")
+    assert (second["name"], searched(second["id"])) == ("Search (2)", [("Velquo AG", box)])
+    assert client.ok("POST", f"/jobs/{second['id']}/learn") == {"references": 0, "counter_examples": 0}
+    third = client.draft(gallery, {"other name.jpg": photo}, effort="fast")
+    assert searched(client.ok("POST", f"/jobs/{third}/start")["id"]) == [("Velquo AG", box)]

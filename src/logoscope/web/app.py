@@ -4,13 +4,13 @@ import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from logoscope.web.errors import explain_errors
-from logoscope.web.guard import COOKIE, Guard, Limits
-from logoscope.web.routes import downloads, galleries, jobs, pictures, results
-from logoscope.web.schemas import Health, Problem
+from logoscope.web.guard import Guard, Limits
+from logoscope.web.routes import downloads, galleries, jobs, pictures, results, review, server
+from logoscope.web.schemas import Problem
 from logoscope.web.workspace import Workspace
 
 _STATIC = Path(__file__).parent / "static"
@@ -27,21 +27,9 @@ def create_app(workspace: Workspace, token: str | None = None, limits: Limits | 
         generate_unique_id_function=lambda route: route.name,
         responses={status: {"model": Problem, "description": "Refused; `detail` says why."} for status in (422, "4XX")},
     )
-    app.state.workspace = workspace
-    server = APIRouter(tags=["server"])
-
-    @server.get("/health")
-    async def health() -> Health:
-        return Health(status="ok", version=app.version, limits=limits)
-
-    @server.post("/session", status_code=204)
-    async def sign_in(request: Request, response: Response) -> None:
-        """Turns the bearer token into a cookie, which a browser also sends for pictures and links."""
-        if token:
-            response.set_cookie(COOKIE, token, httponly=True, samesite="strict", secure=request.url.scheme == "https")
-
-    for router in (server, galleries.router, jobs.router, results.router, downloads.router, pictures.router):
-        app.include_router(router, prefix="/api")
+    app.state.workspace, app.state.token, app.state.limits = workspace, token, limits
+    for routes in (server, galleries, jobs, results, review, downloads, pictures):
+        app.include_router(routes.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows may list it as text/plain, which browsers refuse to run.
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
     explain_errors(app)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from starlette.requests import ClientDisconnect
 
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
@@ -29,7 +29,7 @@ def named(name: str) -> Iterator[None]:
         raise UnreadableFileError(name, error.cause) from error
 
 
-def _answer(_: Request, error: Exception) -> JSONResponse:
+def _answer(request: Request, error: Exception) -> Response:
     match error:
         case RequestValidationError():
             status, cause = 422, "; ".join(f"{item['loc'][-1]}: {item['msg']}" for item in error.errors())
@@ -43,7 +43,10 @@ def _answer(_: Request, error: Exception) -> JSONResponse:
             status, cause = {NotFoundError: 404, ConflictError: 409}.get(type(error), 422), str(error)
         case _:
             raise error
-    return JSONResponse({"detail": cause.encode(errors="replace").decode()}, status)
+    cause = cause.encode(errors="replace").decode()
+    if request.headers.get("accept", "").startswith("text/html"):  # A person has followed a link.
+        return PlainTextResponse(f"This can't be shown: {cause}.", status)
+    return JSONResponse({"detail": cause}, status)
 
 
 def explain_errors(app: FastAPI) -> None:

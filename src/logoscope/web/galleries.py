@@ -1,22 +1,26 @@
-"""The server's galleries: each a name and a gallery file, as `logoscope enroll` writes it."""
+"""The server's galleries: each a name, a gallery file as `logoscope enroll` writes it, and the edits made to it."""
 
-import os
-import shutil
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import BinaryIO
 
+from logoscope.core.brands import known_spelling
 from logoscope.core.effort import Effort
-from logoscope.core.errors import LogoscopeError
-from logoscope.core.parallel import ordered_map
 from logoscope.recognition.gallery import Entry, Gallery
+from logoscope.review.decisions import Decisions
+from logoscope.review.edits import Edits, Move, picture_key
+from logoscope.review.learning import improve_gallery
 from logoscope.search.logos import open_spotter
 from logoscope.search.spotter import Spotter
-from logoscope.web.storage import Record, Shelf, free_path, scratch_folder, upload_path
+from logoscope.web.errors import NotFoundError, named
+from logoscope.web.storage import Record, Shelf
+from logoscope.web.trash import Removal
 
-GALLERY = "logos.gallery"
+GALLERY, EDITS = "logos.gallery", "edits.json"
 _KEPT_OPEN = 8
 
 
@@ -30,10 +34,27 @@ class OpenGallery:
         return {entry.id: entry for entry in self.gallery.entries}
 
 
+@dataclass
+class _Draft:
+    gallery: Gallery
+    edits: Edits
+
+    def require(self, brand: str) -> None:
+        if brand not in self.gallery.brands and not self.gallery.entries_of(brand):
+            raise NotFoundError(f"the gallery has no brand {brand}")
+
+    def add(self, added: Gallery) -> None:
+        """A name that differs from a brand's only in case is that brand."""
+        brands = dict.fromkeys(self.gallery.brands)
+        for brand in added.brands:
+            brands[name := known_spelling(brand, brands)] = None
+            added = added if name == brand else added.renamed(name, brand)
+        self.gallery = self.gallery.merged(added)
+
+
 class Galleries:
     def __init__(self, root: Path, scratch: Path) -> None:
         self.shelf = Shelf(root, scratch, Record, "gallery")
-        self._scratch = scratch
         self._open = lru_cache(_KEPT_OPEN)(OpenGallery)
         self._open_lock, self._change_lock = threading.Lock(), threading.Lock()
 
@@ -41,11 +62,16 @@ class Galleries:
         return self.shelf.folder(key) / GALLERY
 
     def open(self, key: str) -> OpenGallery:
-        return self.open_file(self.path(key))
+        with named(self.shelf.get(key).name):
+            return self.open_file(self.path(key))
 
     def open_file(self, path: Path) -> OpenGallery:
         with self._open_lock:
             return self._open(path)
+
+    def edits(self, key: str) -> Edits:
+        path = self.shelf.folder(key) / EDITS
+        return Edits.load(path) if path.exists() else Edits()
 
     def create(self, name: str) -> Record:
         record = Record(name=name)
@@ -57,36 +83,56 @@ class Galleries:
         with self._change_lock:
             self.shelf.put(self.shelf.get(key).model_copy(update={"name": name}))
 
-    def change(self, key: str, edit: Callable[[Gallery], Gallery]) -> tuple[Gallery, Gallery]:
-        """Returns the gallery before and after."""
+    def delete(self, key: str) -> Removal:
         with self._change_lock:
-            before = self.open(key).gallery
-            after = edit(before)
+            return self.shelf.remove(key)
+
+    def add(self, key: str, added: Gallery) -> None:
+        with self._changing(key) as draft:
+            draft.add(added)
+
+    def rename_brand(self, key: str, brand: str, name: str) -> None:
+        with self._changing(key) as draft:
+            draft.require(brand)
+            name = known_spelling(name, [other for other in draft.gallery.brands if other != brand])
+            draft.gallery = draft.gallery.renamed(name, brand)
+            draft.edits.moves.append(Move(brand=brand, to=name))
+
+    def remove(self, key: str, brand: str, only: Entry | None = None) -> Removal:
+        """A brand, or `only` one of its pictures."""
+        with self._changing(key) as draft:
+            draft.require(brand)
+            before = draft.gallery
+            entries = [only] if only else before.entries_of(brand)
+            draft.gallery = before.without(entries)
+            part = before.without(draft.gallery.entries)
+            pictures = {(picture_key(entry), entry.counter) for entry in entries} - draft.edits.removed
+            draft.edits.removed |= pictures
+            deletion = Move(brand=brand, to=None)
+            if brand not in draft.gallery.brands:
+                draft.edits.moves.append(deletion)
+
+        def undo() -> None:
+            with self._changing(key) as draft:
+                draft.edits.removed -= pictures
+                draft.edits.moves = [move for move in draft.edits.moves if move != deletion]
+                name = draft.edits.since(deletion.at).name_now(brand, draft.gallery.brands)
+                draft.add(part.renamed(name or brand, brand))
+
+        return Removal(undo)
+
+    def learn(self, key: str, decisions: Decisions, searched: datetime) -> tuple[Gallery, Gallery]:
+        """From a search that was given the gallery at the time `searched`. Returns the gallery before and after."""
+        with self._changing(key) as draft:
+            before = draft.gallery
+            draft.gallery = improve_gallery(before, decisions, draft.edits.since(searched))
+        return before, draft.gallery
+
+    @contextmanager
+    def _changing(self, key: str) -> Iterator[_Draft]:
+        with self._change_lock:
+            yield (draft := _Draft(self.open(key).gallery, self.edits(key)))
+            draft.edits.save(self.shelf.folder(key) / EDITS)
             with self._open_lock:
-                after.save(self.path(key))
+                draft.gallery.save(self.path(key))
                 self._open.cache_clear()
-        return before, after
-
-    def delete(self, key: str) -> None:
-        with self._change_lock:
-            self.shelf.remove(key)
-
-    def enrol(self, uploads: Iterable[tuple[str | None, BinaryIO]]) -> Gallery:
-        """Each loose file, and each top folder in the names, is read as the command line reads LOGOS."""
-        with scratch_folder(self._scratch) as staging:
-            logos: dict[Path, None] = {}
-            for number, (name, content) in enumerate(uploads):
-                path = upload_path(name)
-                root = staging / f"{number if len(path.parts) == 1 else 0:06}"  # Loose files may share a name.
-                target = free_path(root, path)
-                with target.open("wb") as file:
-                    shutil.copyfileobj(content, file)
-                logos[root / target.relative_to(root).parts[0]] = None
-            return Gallery(entry for part in ordered_map(_read_logos, logos) for entry in part.entries)
-
-
-def _read_logos(path: Path) -> Gallery:
-    try:
-        return Gallery.from_logos(path)
-    except LogoscopeError as error:
-        raise LogoscopeError(str(error).replace(f"{path.parent}{os.sep}", "")) from error

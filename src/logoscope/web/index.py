@@ -4,24 +4,32 @@ import os
 import sqlite3
 import threading
 import weakref
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Literal, TypeAlias
+from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 
 from logoscope.core.detections import Detection, Result
-from logoscope.exposure.spans import joined
-from logoscope.review.decisions import Decision, Decisions, subject_of
+from logoscope.exposure.hits import is_frame
+from logoscope.exposure.placements import Placements
+from logoscope.exposure.spans import ROUNDING, joined
+from logoscope.review.decision import Decision, content_of, subject_of
+from logoscope.review.decisions import Decisions
 from logoscope.search.folder import DETECTIONS, Run
-from logoscope.search.folder.reader import lines_of
+from logoscope.search.folder.reader import STAMP, lines_of
 from logoscope.web.errors import NotFoundError
 
-Show: TypeAlias = Literal["all", "hits", "none", "unreadable"]
+Show: TypeAlias = Literal["all", "hits", "none", "mentions", "unreadable"]
 
 _TABLES = """
-    CREATE TABLE results (number INTEGER PRIMARY KEY, position, source, time, until, unreadable);
-    CREATE TABLE hits (result INTEGER, subject, found_as, score, counts_as, counting_score);
+    CREATE TABLE results (number INTEGER PRIMARY KEY, position, source, time, until, unreadable, content, is_photo);
+    CREATE TABLE hits (result INTEGER, subject, found_as, score, counts_as, counting_score, decided);
+    CREATE TABLE missed (content, time, subject, brand);
+    CREATE TABLE mentions (result INTEGER, brand, score);
     CREATE INDEX by_subject ON hits (subject);
+    CREATE INDEX by_content ON results (content, time);
 """
 # `counts_as` and `counting_score` are what `Decision.judge` makes of a hit. Rejected hits stay listed, and all are
 # ordered by the model's score, so that pages don't shift under a reviewer.
@@ -29,6 +37,11 @@ _SHOWN = """
     WITH shown AS (
         SELECT result, subject, score, counts_as AS brand FROM hits
         WHERE counting_score >= :min_score AND (:brand IS NULL OR :brand IN (found_as, counts_as))
+            AND NOT (:undecided AND decided)
+        UNION ALL
+        SELECT number, subject, 0, brand FROM missed
+        CROSS JOIN results ON results.content = missed.content AND results.time IS missed.time
+        WHERE (:brand IS NULL OR :brand = brand) AND NOT :undecided
     ), within AS NOT MATERIALIZED (
         SELECT * FROM results WHERE (:source IS NULL OR source = :source) AND (:since IS NULL OR until > :since)
     )
@@ -42,11 +55,16 @@ _LISTS: dict[Show, str] = {
         ) GROUP BY result ORDER BY min(CASE WHEN :doubtful_first THEN abs(best - 0.5) ELSE -best END), result
     """,
     "none": """
-        SELECT number FROM within WHERE time IS NULL AND NOT unreadable AND number NOT IN (SELECT result FROM shown)
+        SELECT number FROM within WHERE is_photo AND NOT unreadable AND number NOT IN (SELECT result FROM shown)
+    """,
+    "mentions": """
+        SELECT DISTINCT number FROM mentions JOIN within ON number = result
+        WHERE score >= :min_score AND (:brand IS NULL OR :brand = brand) ORDER BY number
     """,
     "unreadable": "SELECT number FROM within WHERE unreadable",
 }
 _NO_BOX = (0, 0, 0, 0)
+_MIN_SECONDS = 1.0  # of an appearance that a report counts by default
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,13 @@ class Filter:
     source: str | None = None
     since: float | None = None
     doubtful_first: bool = False  # orders hits by their distance from a score of 0.5
+    undecided: bool = False
+
+
+class BrandCount(NamedTuple):
+    hits: int = 0
+    photos: int = 0
+    seconds: float = 0.0
 
 
 class ResultIndex:
@@ -70,6 +95,14 @@ class ResultIndex:
         self._database.executescript(_TABLES)
         self._inode = self._position = 0
         self._judged: dict[str, Decision] = {}
+        self._placements: Placements | None = None
+
+    def placements(self) -> Placements:
+        with self._lock:
+            if self.decisions is None:
+                raise NotFoundError("the search has no results yet")
+            self._placements = self._placements or Placements(self.decisions.run)
+            return self._placements
 
     def result(self, number: int) -> Result:
         with self._lock:
@@ -90,15 +123,20 @@ class ResultIndex:
             rows = self._query(f"{_LISTS[show]} LIMIT :limit OFFSET :offset", where, limit=limit, offset=offset)
             return [(number, self.result(number)) for (number,) in rows]
 
-    def hits_by_brand(self, min_score: float) -> dict[str, int]:
-        """A track counts once, and a rejected hit not at all."""
+    def numbers(self, show: Show, where: Filter) -> list[int]:
+        return [number for (number,) in self._query(_LISTS[show], where)]
+
+    def by_brand(self, min_score: float) -> dict[str, BrandCount]:
+        """A track counts as one hit, and a rejected hit not at all."""
         query = """
-            SELECT brand, count(*) FROM (
-                SELECT DISTINCT brand, source, subject FROM shown JOIN results ON number = result
-                WHERE brand IS NOT NULL
-            ) GROUP BY brand
+            SELECT brand, count(DISTINCT source || subject), count(DISTINCT CASE WHEN is_photo THEN number END)
+            FROM shown JOIN results ON number = result WHERE brand IS NOT NULL GROUP BY brand
         """
-        return dict(self._query(query, Filter(min_score)))
+        seconds: defaultdict[str, float] = defaultdict(float)
+        for (_, brand), spans in self._spans(Filter(min_score)).items():
+            seconds[brand] += sum(end - start for start, end in spans if end - start >= _MIN_SECONDS - ROUNDING)
+        rows = self._query(query, Filter(min_score))
+        return {brand: BrandCount(hits, photos, round(seconds[brand], 3)) for brand, hits, photos in rows}
 
     def videos(self) -> dict[str, float]:
         """Each video, and the seconds of it that have been searched."""
@@ -107,12 +145,15 @@ class ResultIndex:
 
     def spans(self, source: str, min_score: float) -> dict[str, list[tuple[float, float]]]:
         """For each brand, the stretches of a video in which it has a hit."""
+        return {brand: spans for (_, brand), spans in self._spans(Filter(min_score, source=source)).items()}
+
+    def _spans(self, where: Filter) -> dict[tuple[str, str], list[tuple[float, float]]]:
         query = """
-            SELECT DISTINCT brand, time, until FROM shown JOIN within ON number = result
-            WHERE brand IS NOT NULL AND until IS NOT NULL ORDER BY brand, time
+            SELECT DISTINCT source, brand, time, until FROM shown JOIN within ON number = result
+            WHERE brand IS NOT NULL AND until IS NOT NULL ORDER BY source, brand, time
         """
-        frames = groupby(self._query(query, Filter(min_score, source=source)), itemgetter(0))
-        return {brand: joined(row[1:] for row in rows) for brand, rows in frames}
+        frames = groupby(self._query(query, where), itemgetter(0, 1))
+        return {key: joined(row[2:] for row in rows) for key, rows in frames}
 
     def _query(self, query: str, where: Filter, **values: int) -> list[Any]:
         with self._lock:
@@ -128,37 +169,55 @@ class ResultIndex:
             inode, position = os.fstat(file.fileno()).st_ino, self._position
             if inode != self._inode:  # Resuming replaces the file.
                 position = 0
-                execute("DELETE FROM results")
-                execute("DELETE FROM hits")
-            (first,) = execute("SELECT coalesce(max(number) + 1, 0) FROM results").fetchone()
+                for table in ("results", "hits", "mentions"):
+                    execute(f"DELETE FROM {table}")
             file.seek(position)
-            for number, line in enumerate(lines_of(file, whole=False, first=first + 1), first):
-                self._insert(number, line.start, line.result())
-                position = line.end
-        self._inode, self._position = inode, position
+            self._position = position
+            decisions.follow(self._insert_lines(file))
+        self._inode = inode
+
+    def _insert_lines(self, file: BinaryIO) -> Iterator[Result]:
+        (first,) = self._database.execute("SELECT coalesce(max(number) + 1, 0) FROM results").fetchone()
+        end = self._position
+        for number, line in enumerate(lines_of(file, whole=False, first=first + 1), first):
+            self._insert(number, line.start, result := line.result())
+            end = line.end
+            if STAMP in line.record and is_frame(result):  # An earlier search's placements may find their tracks now.
+                self._placements = None
+            yield result
+        self._position = end
 
     def _insert(self, number: int, position: int, result: Result) -> None:
-        source, time = result.source, result.time
-        until = None if time is None or result.duration is None else round(time + result.duration, 4)
-        row = number, position, source, time, until, result.error is not None
-        self._database.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
+        execute, time = self._database.execute, result.time
+        is_photo = not is_frame(result)
+        until = None if is_photo or result.duration is None else round((time or 0) + result.duration, 4)
+        row = number, position, result.source, time, until, result.error is not None, content_of(result), is_photo
+        execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         for found in result.at_least(0):
             key = subject_of(result, found)
             hit = number, key, found.brand, found.score, *_counting(self._judged.get(key), found)
-            self._database.execute("INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?)", hit)
+            execute("INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?, ?)", hit)
+        for found in result.mentions:
+            execute("INSERT INTO mentions VALUES (?, ?, ?)", (number, found.brand, found.score))
 
     def _read_decisions(self, decisions: Decisions) -> None:
-        current = decisions.by_subject  # Each change replaces the dictionary.
+        current, database = decisions.by_subject, self._database  # Each change replaces the dictionary.
         if current is self._judged:
             return
         for key in current.keys() | self._judged.keys():
             if (decision := current.get(key)) != self._judged.get(key):
-                rows = self._database.execute("SELECT rowid, found_as, score FROM hits WHERE subject = ?", [key])
+                rows = database.execute("SELECT rowid, found_as, score FROM hits WHERE subject = ?", [key])
                 changes = [(*_counting(decision, Detection(brand, score, _NO_BOX)), row) for row, brand, score in rows]
-                self._database.executemany("UPDATE hits SET counts_as = ?, counting_score = ? WHERE rowid = ?", changes)
+                update = "UPDATE hits SET counts_as = ?, counting_score = ?, decided = ? WHERE rowid = ?"
+                database.executemany(update, changes)
+        added = (one for one in current.values() if one.missed and one.verdict == "accepted")
+        database.execute("DELETE FROM missed")
+        database.executemany(
+            "INSERT INTO missed VALUES (?, ?, ?, ?)", ((one.content, one.time, one.subject, one.brand) for one in added)
+        )
         self._judged = current
 
 
-def _counting(decision: Decision | None, found: Detection) -> tuple[str | None, float]:
+def _counting(decision: Decision | None, found: Detection) -> tuple[str | None, float, bool]:
     judged = decision.judge(found) if decision else found
-    return (judged.brand, judged.score) if judged else (None, found.score)
+    return (judged.brand, judged.score, decision is not None) if judged else (None, found.score, True)

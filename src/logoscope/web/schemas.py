@@ -1,22 +1,26 @@
 """The bodies of requests and answers, as `/openapi.json` describes them."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from logoscope.core.brands import brand_name
-from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Basis, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Basis, Detection, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
-from logoscope.review.decisions import Decisions, Verdict
+from logoscope.review.decision import Verdict
 from logoscope.web.guard import Limits
+from logoscope.web.index import ResultIndex
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(brand_name)
 ]
 Score = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
+Side = Annotated[int, Field(ge=32, le=4096)]
+Edge = Annotated[float, Field(ge=-1e6, le=1e6)]
+Box = tuple[Edge, Edge, Edge, Edge]
 
 
 def binary(*media_types: str) -> dict[str, Any]:
@@ -36,6 +40,7 @@ class Health(BaseModel):
     status: str
     version: str
     limits: Limits
+    has_token: bool
 
 
 class Named(Body):
@@ -59,12 +64,22 @@ class GalleryView(GalleryHead):
     references: list[ReferenceView]
 
 
+class AddedLogos(GalleryView):
+    left_out: list[str] = Field(description="Each file that was not added, with the cause.")
+
+
 class NewJob(Body):
     gallery: str
     name: Name = "Search"
     min_score: Score = DEFAULT_MIN_SCORE
     fps: float = Field(DEFAULT_FPS, gt=0, le=240, description="Video frames searched a second.")
     effort: Effort = DEFAULT_EFFORT
+    expected_files: Count = Field(0, description="How many files will be sent, so that a broken upload is noticed.")
+
+
+class JobChange(Body):
+    name: Name | None = None
+    expected_files: Count | None = None
 
 
 class Uploaded(BaseModel):
@@ -95,6 +110,8 @@ class Hit(Found):
     track: int | None
     found_as: str = Field(description="The brand before any renaming.")
     verdict: Verdict | None
+    missed: bool = Field(description="Whether only a reviewer found it. Its score is then 0.")
+    placement: str | None
 
 
 class ResultView(BaseModel):
@@ -108,28 +125,32 @@ class ResultView(BaseModel):
     error: str | None
     detections: list[Hit] = Field(description="The hits that reach the threshold or were accepted.")
     rejected: list[Hit]
+    mentions: list[Found] = Field(description="Brands' names in running text, which are no logos.")
+    page: int | None
 
     @classmethod
-    def of(cls, number: int, result: Result, decisions: Decisions, min_score: float) -> "ResultView":
-        hits = []
-        for place, found in enumerate(result.at_least(0)):
-            decision = decisions.on(result, found)
-            verdict = decision.verdict if decision else None
-            if ((decision and decision.judge(found)) or found).score >= min_score:
-                fields: dict[str, Any] = {
-                    "score": found.score,
-                    "box": found.box,
-                    "track": found.track,
-                    "basis": found.basis,
-                    "found_as": found.brand,
-                }
-                hits.append(Hit(number=place, brand=(decision or found).brand, verdict=verdict, **fields))
+    def of(cls, number: int, result: Result, index: ResultIndex, min_score: float) -> "ResultView":
+        decisions, placements, hits = index.decisions, index.placements(), []
+        assert decisions is not None  # or there would be no result
+        for place, found in enumerate(decisions.hits(result)):
+            made = decisions.on(result, found)
+            if ((made and made.judge(found)) or found).score >= min_score:
+                fields = _fields(found) | {"verdict": None, "missed": False}
+                if made:
+                    fields.update(brand=made.brand, box=made.box_of(found), verdict=made.verdict, missed=made.missed)
+                placement = placements.on(result, found)
+                hits.append(Hit(number=place, track=found.track, found_as=found.brand, placement=placement, **fields))
         return cls(
             number=number,
-            **{name: getattr(result, name) for name in ("source", "time", "width", "height", "error")},
+            **{name: getattr(result, name) for name in ("source", "time", "page", "width", "height", "error")},
             detections=[hit for hit in hits if hit.verdict != "rejected"],
             rejected=[hit for hit in hits if hit.verdict == "rejected"],
+            mentions=[Found(**_fields(found)) for found in result.mentions if found.score >= min_score],
         )
+
+
+def _fields(found: Detection) -> dict[str, Any]:
+    return {name: getattr(found, name) for name in Found.model_fields}
 
 
 class Page(BaseModel):
@@ -139,7 +160,9 @@ class Page(BaseModel):
 
 class BrandHits(BaseModel):
     brand: str
-    hits: int
+    hits: int = Field(description="Boxes in photos, and tracks.")
+    photos: int
+    seconds: float = Field(description="On screen, as a report counts them by default.")
 
 
 class Summary(BaseModel):
@@ -147,6 +170,8 @@ class Summary(BaseModel):
     brands: list[BrandHits] = Field(description="Most hits first.")
     videos: list[str]
     decisions: int
+    withdrawn: int = Field(description="Decisions that were taken back.")
+    placements: list[str]
 
 
 class Timeline(BaseModel):
@@ -158,6 +183,44 @@ class Timeline(BaseModel):
 class NewDecision(Body):
     verdict: Verdict
     brand: Name | None = Field(None, description="Renames an accepted hit.")
+    box: Box | None = Field(None, description="Moves an accepted hit's box.")
+
+
+class NewHit(Body):
+    brand: Name
+    box: Box
+
+
+class NewHitView(BaseModel):
+    hit: int = Field(description="Its number.")
+    result: ResultView
+
+
+class NewPlacement(Body):
+    name: Name | None = Field(description="`null` takes the placement away.")
+    scope: Literal["track", "spot", "brand"] = Field(
+        "track", description="Also the brand's other tracks in this video: those centred in the hit's box, or all."
+    )
+
+
+class ReportOptions(BaseModel):
+    """As in `logoscope report`. Amounts may be written as people type them: `99,50`."""
+
+    min_score: Score | None = None
+    min_seconds: float = 1.0
+    brand: list[str] = Field([], description="The only brands to show.")
+    price_30s: str | None = None
+    audience: str | None = None
+    cpm: str | None = None
+    currency: str = Field("", max_length=20)
+    weight: list[str] = Field([], description="Of the weighted value, each as `size=0.3`.")
+    period_seconds: float = 60.0
+    title: str | None = Field(None, max_length=200)
+
+
+class Valuation(BaseModel):
+    price_30s: float | None
+    weights: dict[str, float]
 
 
 class Learned(BaseModel):

@@ -1,5 +1,6 @@
 """The data folder's building blocks: a folder for each gallery and job, and names for uploaded files."""
 
+import filecmp
 import logging
 import re
 import shutil
@@ -8,6 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
@@ -19,6 +21,7 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.core.stored import VersionedFile
 from logoscope.media.drawing import WINDOWS_DEVICE
 from logoscope.web.errors import NotFoundError
+from logoscope.web.trash import Removal
 
 _RECORD = "record.json"
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -79,9 +82,10 @@ class Shelf(Generic[Kept]):
             record.save(folder / _RECORD)
             folder.rename(self._root / record.id)
 
-    def remove(self, key: str) -> None:
-        with scratch_folder(self._scratch) as bin_:
-            self.folder(key).rename(bin_ / key)
+    def remove(self, key: str) -> Removal:
+        """Its files lie in the scratch folder until the removal is finished."""
+        folder, bin_ = self.folder(key), Path(mkdtemp(dir=self._scratch))
+        return Removal(partial(folder.rename(bin_ / key).rename, folder), bin_)
 
 
 def upload_path(name: str | None) -> PurePosixPath:
@@ -96,12 +100,20 @@ def upload_path(name: str | None) -> PurePosixPath:
     return PurePosixPath(*parts)
 
 
-def free_path(root: Path, path: PurePosixPath) -> Path:
-    """Where a new file can go under `root`, its folders made. A name that is taken gets a number: `1 (2).jpg`."""
+def free_path(root: Path, path: PurePosixPath, content: Path | None = None) -> Path:
+    """Where a new file can go under `root`, its folders made. A name that is taken gets a number: `1 (2).jpg`.
+
+    Where a copy of `content` has that name already, it is the copy's path.
+    """
+
+    def fits(choice: Path, is_folder: bool) -> bool:
+        if not choice.exists() or is_folder:
+            return not choice.is_file()
+        return content is not None and filecmp.cmp(choice, content, shallow=False)
+
     place = root
     for depth, part in enumerate(map(PurePosixPath, path.parts), 1):
-        is_folder = depth < len(path.parts)
         choices = (place / (f"{part.stem} ({number}){part.suffix}" if number > 1 else part) for number in count(1))
-        place = next(choice for choice in choices if not choice.exists() or (is_folder and choice.is_dir()))
+        place = next(choice for choice in choices if fits(choice, depth < len(path.parts)))
     place.parent.mkdir(parents=True, exist_ok=True)
     return place

@@ -1,26 +1,40 @@
 """One job's search, in a process of its own: a file that crashes a decoder can't take the server with it.
 
-It runs in the job's input folder, so results name no path of the server. It prints its progress, a line a result,
-and so ends with a broken pipe if the server dies.
+It runs in the job's input folder, so results name no path of the server. It prints its progress, a line a result.
+It ends when its standard input does, which is when the server has gone.
 """
 
+import json
+import os
 import signal
 import sys
+import threading
+from pathlib import Path
+
+from filelock import FileLock
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.search.job import Options, Search
 from logoscope.search.progress import with_progress
 
-PROGRESS, FAILURE = "progress ", "failure "
+PROGRESS, PASSED_OVER, FAILURE = "progress ", "passed over ", "failure "
+
+
+def _end_with_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 def main(gallery: str, out: str, min_score: str, fps: str, effort: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):  # These also reach the server, which leaves the job resumable.
         signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_end_with_server, daemon=True).start()
     try:
-        search = Search(gallery, ".", out, Options(float(min_score), float(fps), pictures=False, effort=effort))
-        for _, share in with_progress(search.run(), search.sources, search.options.fps):
-            print(f"{PROGRESS}{share}", flush=True)
+        with FileLock(Path(out).with_name(".worker.lock")):  # The last server's worker may still be on its way out.
+            search = Search(gallery, ".", out, Options(float(min_score), float(fps), pictures=False, effort=effort))
+            print(f"{PASSED_OVER}{json.dumps(search.passed_over)}", flush=True)
+            for _, share in with_progress(search.run(), search.sources, search.options.fps):
+                print(f"{PROGRESS}{share}", flush=True)
     except BrokenPipeError:
         return 1
     except (LogoscopeError, OSError) as error:

@@ -20,6 +20,7 @@ from logoscope.media.strays import is_stray
 from logoscope.web.galleries import Galleries
 from logoscope.web.index import ResultIndex
 from logoscope.web.jobs import Jobs
+from logoscope.web.trash import Trash
 
 MARKER = "logoscope.json"
 _INDEXES_KEPT = 4
@@ -34,6 +35,7 @@ class Workspace:
         self.scratch.mkdir(exist_ok=True)
         self.galleries = Galleries(folder / "galleries", self.scratch)
         self.jobs = Jobs(folder / "jobs", self.scratch)
+        self.trash = Trash()
         self._pool = pool
         self._index = lru_cache(_INDEXES_KEPT)(lambda key: ResultIndex(self.jobs.run_of(key)))
         self._index_lock = threading.Lock()
@@ -78,6 +80,7 @@ def open_workspace(folder: Path) -> Iterator[Workspace]:
             yield workspace
         finally:
             workspace.jobs.close()
+            workspace.trash.empty()
 
 
 async def _workspace_of(request: Request) -> Workspace:

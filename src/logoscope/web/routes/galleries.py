@@ -2,18 +2,31 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import Field
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
-from logoscope.core.errors import UnreadableFileError
+from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.photos import read_photo
 from logoscope.recognition.gallery import Entry, Gallery, Reference
 from logoscope.review.pictures import cut_box
 from logoscope.search.photos import search_photo
 from logoscope.web.errors import NotFoundError
-from logoscope.web.schemas import GalleryHead, GalleryView, Name, Named, PhotoResult, ReferenceView, Score, binary
+from logoscope.web.logo_uploads import enrol_uploads
+from logoscope.web.routes.server import Remover
+from logoscope.web.schemas import (
+    AddedLogos,
+    GalleryHead,
+    GalleryView,
+    Name,
+    Named,
+    PhotoResult,
+    ReferenceView,
+    Score,
+    binary,
+)
+from logoscope.web.storage import scratch_folder
 from logoscope.web.uploads import uploaded
 from logoscope.web.workspace import Here
 
@@ -45,8 +58,8 @@ def rename_gallery(here: Here, gallery: str, body: Named) -> GalleryView:
 
 
 @router.delete("/{gallery}", status_code=204)
-def delete_gallery(here: Here, gallery: str) -> None:
-    here.galleries.delete(gallery)
+def delete_gallery(here: Here, gallery: str, remover: Remover) -> None:
+    remover.settle(here.galleries.delete(gallery))
 
 
 @router.get("/{gallery}/file", **binary("application/zip"))
@@ -57,15 +70,22 @@ def download_gallery(here: Here, gallery: str) -> Response:
 
 @router.post("/{gallery}/logos")
 def add_logos(
-    here: Here, gallery: str, files: list[UploadFile], brand: Annotated[Name | None, Form()] = None
-) -> GalleryView:
-    """Logo files or saved galleries. Without `brand`, a file's stem names it. If one is refused, none is added."""
+    here: Here,
+    gallery: str,
+    files: list[UploadFile],
+    brand: Annotated[Name | None, Form()] = None,
+    partial: Annotated[bool, Query(description="Add what can be read, though other files are refused.")] = False,
+    several: Annotated[bool, Query(description="Other folders are sent in other requests.")] = False,
+) -> AddedLogos:
+    """Logo files, zips of them, or saved galleries. Without `brand`, a file's stem or its folder names it."""
     here.galleries.path(gallery)
-    added = here.galleries.enrol((upload.filename, upload.file) for upload in files)
-    if brand:
-        added = added.renamed(brand)
-    here.galleries.change(gallery, lambda before: before.merged(added))
-    return get_gallery(here, gallery)
+    with scratch_folder(here.scratch) as staging:
+        read = enrol_uploads(((upload.filename, upload.file) for upload in files), staging, several)
+    left_out = read.refused + read.passed_over
+    if not partial and (read.refused or (left_out and not read.gallery.brands)):
+        raise LogoscopeError(left_out[0])
+    here.galleries.add(gallery, read.gallery.renamed(brand) if brand else read.gallery)
+    return AddedLogos(**dict(get_gallery(here, gallery)), left_out=left_out)
 
 
 @router.post("/{gallery}/crops")
@@ -81,7 +101,7 @@ async def add_crop(
     def add() -> GalleryView:
         with uploaded(file) as (_, content):
             reference = Reference(brand, cut_box(read_photo(content), box))
-        here.galleries.change(gallery, lambda before: before.extended([reference]))
+        here.galleries.add(gallery, Gallery().extended([reference]))
         return get_gallery(here, gallery)
 
     return await here.compute(add)
@@ -100,33 +120,26 @@ def get_reference(here: Here, gallery: str, reference: str) -> Response:
 
 
 @router.delete("/{gallery}/references/{reference}")
-def delete_reference(here: Here, gallery: str, reference: str) -> GalleryView:
-    here.galleries.change(gallery, lambda before: before.without([_reference(here, gallery, reference)]))
-    return get_gallery(here, gallery)
-
-
-def _move_brand(here: Here, gallery: str, brand: str, name: str | None) -> GalleryView:
-    def edit(before: Gallery) -> Gallery:
-        if not (own := before.entries_of(brand)):
-            raise NotFoundError(f"the gallery has no brand {brand}")
-        return before.renamed(name, brand) if name else before.without(own)
-
-    here.galleries.change(gallery, edit)
+def delete_reference(here: Here, gallery: str, reference: str, remover: Remover) -> GalleryView:
+    entry = _reference(here, gallery, reference)
+    remover.settle(here.galleries.remove(gallery, entry.brand, entry))
     return get_gallery(here, gallery)
 
 
 @router.patch("/{gallery}/brands")
 def rename_brand(here: Here, gallery: str, brand: str, body: Named) -> GalleryView:
     """Taking another brand's name joins the two."""
-    return _move_brand(here, gallery, brand, body.name)
+    here.galleries.rename_brand(gallery, brand, body.name)
+    return get_gallery(here, gallery)
 
 
 @router.delete("/{gallery}/brands")
-def delete_brand(here: Here, gallery: str, brand: str) -> GalleryView:
-    return _move_brand(here, gallery, brand, None)
+def delete_brand(here: Here, gallery: str, brand: str, remover: Remover) -> GalleryView:
+    remover.settle(here.galleries.remove(gallery, brand))
+    return get_gallery(here, gallery)
 
 
-@router.post("/{gallery}/find")
+@router.post("/{gallery}/find", response_model_exclude_unset=True)
 async def find_in_photo(
     here: Here, gallery: str, file: UploadFile, min_score: Score = DEFAULT_MIN_SCORE, effort: Effort = DEFAULT_EFFORT
 ) -> PhotoResult:
@@ -140,4 +153,4 @@ async def find_in_photo(
     result = await here.compute(search)
     if result.error is not None:
         raise UnreadableFileError(result.source, result.error)
-    return PhotoResult(**result.to_record())
+    return PhotoResult.model_validate({"candidates": []} | result.to_record())

@@ -1,12 +1,17 @@
 """Jobs: create one, upload its files, start it, follow it."""
 
+from contextlib import suppress
+
 import anyio
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from logoscope.core.errors import LogoscopeError
+from logoscope.web.carrying import carry_review
+from logoscope.web.errors import ConflictError, NotFoundError
 from logoscope.web.jobs import Job
-from logoscope.web.schemas import Count, NewJob, Uploaded
+from logoscope.web.routes.server import Remover
+from logoscope.web.schemas import Count, JobChange, NewJob, Uploaded
 from logoscope.web.storage import free_path, scratch_folder, upload_path
 from logoscope.web.workspace import Here
 
@@ -33,22 +38,44 @@ def create_job(here: Here, body: NewJob) -> Job:
 
 @router.post("/{job}/files", status_code=201, openapi_extra={"requestBody": _RAW_BODY})
 async def upload_file(here: Here, job: str, name: str, request: Request) -> Uploaded:
-    """The body is one photo or video. `name` may hold folders."""
-    here.jobs.draft(job)
-    path = upload_path(name)
+    """The body is one photo or video. `name` may hold folders. The same file under the same name counts once."""
+    await run_in_threadpool(here.jobs.taking_files, job)
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise LogoscopeError("send the file itself as the body, not in a form")
-    with scratch_folder(here.scratch) as staging:
-        async with await anyio.open_file(free_path(staging, path), "wb") as file:
-            async for chunk in request.stream():
-                await file.write(chunk)
-        return Uploaded(source=await run_in_threadpool(here.jobs.add_file, job, staging, path))
+    try:
+        path = upload_path(name)
+        with scratch_folder(here.scratch) as staging:
+            async with await anyio.open_file(free_path(staging, path), "wb") as file:
+                async for chunk in request.stream():
+                    await file.write(chunk)
+            return Uploaded(source=await run_in_threadpool(here.jobs.add_file, job, staging, path))
+    except LogoscopeError as error:
+        if not isinstance(error, ConflictError | NotFoundError):
+            await run_in_threadpool(here.jobs.leave_out, job, str(error))
+        raise
+
+
+@router.get("/{job}/left-out")
+def list_left_out(here: Here, job: str, offset: Count = 0, limit: Count = 1000) -> list[str]:
+    """Each upload that was refused, with the cause."""
+    return here.jobs.left_out(job)[offset : offset + limit]
 
 
 @router.post("/{job}/start")
-def start_job(here: Here, job: str) -> Job:
-    """Also resumes a job that was cancelled or has failed."""
+def start_job(here: Here, job: str, partial: bool = False) -> Job:
+    """Also resumes a job that was cancelled or has failed. A draft with `missing_files` starts only as `partial`."""
+    record = here.jobs.get(job)
+    if record.state == "draft":
+        if record.missing_files and not partial:
+            raise ConflictError(f"{record.missing_files:,} of the {record.expected_files:,} files have not arrived")
+        with suppress(NotFoundError):  # The gallery may have been deleted.
+            carry_review(here.jobs, record, here.galleries.edits(record.gallery))
     return here.jobs.start(job)
+
+
+@router.patch("/{job}")
+def change_job(here: Here, job: str, body: JobChange) -> Job:
+    return here.jobs.change(job, **body.model_dump(exclude_none=True))
 
 
 @router.get("/{job}")
@@ -64,15 +91,17 @@ def cancel_job(here: Here, job: str) -> Job:
 
 @router.post("/{job}/repeat", status_code=201)
 def repeat_job(here: Here, job: str) -> Job:
-    """Starts a new job on the same files, with the gallery as it is now."""
+    """Starts a new job on the same files, with the gallery as it is now and the decisions so far."""
     earlier = here.jobs.get(job)
     gallery = here.galleries.open(earlier.gallery).gallery
-    same = earlier.model_dump(include={"name", "gallery", "min_score", "fps", "effort", "files"})
-    return here.jobs.start(here.jobs.create(Job(**same, brands=gallery.brands), gallery, files_of=job).id)
+    same = earlier.model_dump(include={*NewJob.model_fields, "files", "left_out"})
+    again = here.jobs.create(Job(**same, brands=gallery.brands), gallery, files_of=job)
+    carry_review(here.jobs, again, here.galleries.edits(earlier.gallery), earlier)
+    return here.jobs.start(again.id)
 
 
 @router.delete("/{job}", status_code=204)
-def delete_job(here: Here, job: str) -> None:
+def delete_job(here: Here, job: str, remover: Remover) -> None:
     """Deletes its files, results and decisions."""
-    here.jobs.delete(job)
+    remover.settle(here.jobs.delete(job))
     here.forget_indexes()

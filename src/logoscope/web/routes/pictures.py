@@ -12,13 +12,12 @@ from logoscope.media.crops import shrink
 from logoscope.media.drawing import encode_picture
 from logoscope.media.photos import read_photo
 from logoscope.synthesis.compose import preview_scenes
-from logoscope.web.schemas import Count, SampleLinks, SceneView, binary
+from logoscope.web.schemas import Count, SampleLinks, SceneView, Side, binary
 from logoscope.web.uploads import uploaded
 from logoscope.web.workspace import Here
 
 router = APIRouter(tags=["pictures"])
 
-_PREVIEW_SIDE = 2000
 _SCENE_WIDTH = 512
 _MAX_SEED = 2**53 // NUMBERS_PER_SEED - 1  # JSON numbers are exact up to 2**53.
 
@@ -93,13 +92,13 @@ async def synthesise(
 
 
 @router.post("/preview", **binary("image/jpeg"))
-async def preview(here: Here, file: UploadFile) -> Response:
+async def preview(here: Here, file: UploadFile, side: Side = 2000) -> Response:
     """Any readable photo as an upright JPEG. The headers Picture-Width and Picture-Height give its full size."""
 
     def draw() -> Response:
         with uploaded(file) as (_, content):
-            photo = read_photo(content, _PREVIEW_SIDE)
+            photo = read_photo(content, side)
         headers = {"Picture-Width": str(photo.width), "Picture-Height": str(photo.height)}
-        return Response(encode_picture(shrink(photo.pixels, _PREVIEW_SIDE)), media_type="image/jpeg", headers=headers)
+        return Response(encode_picture(shrink(photo.pixels, side)), media_type="image/jpeg", headers=headers)
 
     return await here.compute(draw)

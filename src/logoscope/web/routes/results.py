@@ -9,19 +9,17 @@ from logoscope.core.detections import Detection, Result
 from logoscope.media.crops import shrink
 from logoscope.media.drawing import encode_picture
 from logoscope.review.decisions import Decisions
-from logoscope.review.learning import improve_gallery
 from logoscope.review.pictures import cut_box, searched_picture
 from logoscope.web.errors import ConflictError, NotFoundError, named
 from logoscope.web.galleries import GALLERY
-from logoscope.web.index import Filter, ResultIndex, Show
+from logoscope.web.index import BrandCount, Filter, ResultIndex, Show
 from logoscope.web.schemas import (
     BrandHits,
     Count,
-    Learned,
-    NewDecision,
     Page,
     ResultView,
     Score,
+    Side,
     Summary,
     Timeline,
     binary,
@@ -49,42 +47,62 @@ def decisions_of(index: ResultIndex) -> Decisions:
     return index.decisions
 
 
-def _hit(result: Result, number: int) -> Detection:
-    hits = result.at_least(0)
+def hit_of(index: ResultIndex, result: Result, number: int) -> Detection:
+    hits = decisions_of(index).hits(result)
     if number >= len(hits):
         raise NotFoundError(f"the result has no hit {number}")
     return hits[number]
 
 
-@router.get("/results")
-def list_results(
-    index: Index,
+def _filter(
     min_score: Threshold,
-    show: Show = "all",
     order: Literal["best", "doubtful"] = "best",
     brand: str | None = None,
     source: str | None = None,
     since: Annotated[float | None, Query(ge=0, description="Only the frames from this second on.")] = None,
-    offset: Count = 0,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    undecided: Annotated[bool, Query(description="Only the hits without a decision.")] = False,
+) -> Filter:
+    return Filter(min_score, brand, source, since, order == "doubtful", undecided)
+
+
+Where = Annotated[Filter, Depends(_filter)]
+
+
+@router.get("/results")
+def list_results(
+    index: Index, where: Where, show: Show = "all", offset: Count = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
 ) -> Page:
     """`hits` lists photos, and each track's best frame, best first. `none` lists the photos without a hit.
 
-    `brand` narrows what those two count as a hit. `order=doubtful` puts the hits nearest to a score of 0.5 first.
+    `brand` narrows what those two count as a hit, and `mentions` to those of its name. `order=doubtful` puts the hits
+    nearest to a score of 0.5 first.
     """
-    where = Filter(min_score, brand, source, since, doubtful_first=order == "doubtful")
-    views = [ResultView.of(*one, decisions_of(index), min_score) for one in index.page(show, where, offset, limit)]
+    views = [ResultView.of(*one, index, where.min_score) for one in index.page(show, where, offset, limit)]
     return Page(total=index.count(show, where), results=views)
+
+
+@router.get("/numbers")
+def list_numbers(index: Index, where: Where, show: Show = "all") -> list[int]:
+    """The numbers of all that `results` lists, for going through them while decisions change the list."""
+    return index.numbers(show, where)
+
+
+@router.get("/results/{result}")
+def get_result(index: Index, min_score: Threshold, result: Count) -> ResultView:
+    return ResultView.of(result, index.result(result), index, min_score)
 
 
 @router.get("/summary")
 def summarise(here: Here, job: str, index: Index, min_score: Threshold, brand: str | None = None) -> Summary:
-    hits = dict.fromkeys(here.jobs.get(job).brands, 0) | index.hits_by_brand(min_score)
+    counts = dict.fromkeys(here.jobs.get(job).brands, BrandCount()) | index.by_brand(min_score)
+    brands = [BrandHits(brand=name, **count._asdict()) for name, count in counts.items()]
     return Summary(
         pictures={show: index.count(show, Filter(min_score, brand)) for show in get_args(Show)},
-        brands=[BrandHits(brand=name, hits=hits[name]) for name in sorted(hits, key=lambda name: -hits[name])],
+        brands=sorted(brands, key=lambda one: -one.hits),
         videos=list(index.videos()),
         decisions=len(index.decisions or ()),
+        withdrawn=0 if index.decisions is None else len(index.decisions.withdrawn),
+        placements=[] if index.decisions is None else index.placements().names(),
     )
 
 
@@ -101,20 +119,26 @@ async def get_picture(
     job: str,
     index: Index,
     result: Count,
-    side: Annotated[int, Query(ge=32, le=4096)] = 1600,
+    side: Side = 1600,
     hit: Count | None = None,
 ) -> Response:
     """The photo or frame as a JPEG, whatever its own format; with `hit`, only what is in that hit's box."""
 
     def draw() -> bytes:
-        shown, run = index.result(result), decisions_of(index).run
-        left, top, right, bottom = box = (0, 0, shown.width, shown.height) if hit is None else _hit(shown, hit).box
+        shown, decisions = index.result(result), decisions_of(index)
+        run, box = decisions.run, (0.0, 0.0, float(shown.width), float(shown.height))
+        if hit is not None:
+            found = hit_of(index, shown, hit)
+            box = decision.box_of(found) if (decision := decisions.on(shown, found)) else found.box
+        left, top, right, bottom = box
         needed = math.ceil(side * max(shown.width, shown.height, 1) / max(right - left, bottom - top, 1))
         with named(shown.source):
             return encode_picture(shrink(cut_box(searched_picture(run, shown.source, shown.time, needed), box), side))
 
-    # Until a job is done, resuming it may number its results anew.
-    headers = {"Cache-Control": "private, max-age=3600"} if here.jobs.get(job).state == "done" else {}
+    # Until a job is done, resuming it may number its results anew; and a hit's box may be adjusted.
+    record = here.jobs.get(job)
+    is_final = record.state == "done" and not record.missing_files and hit is None
+    headers = {"Cache-Control": "private, max-age=3600"} if is_final else {}
     return Response(await here.compute(draw), media_type="image/jpeg", headers=headers)
 
 
@@ -125,31 +149,3 @@ def get_logo(here: Here, job: str, brand: str) -> Response:
         if entry.brand == brand and not entry.counter:
             return Response(entry.png, media_type="image/png", headers={"Cache-Control": "private, max-age=3600"})
     raise NotFoundError(f"the search did not look for {brand}")
-
-
-@router.put("/results/{result}/hits/{hit}/decision")
-def decide(index: Index, min_score: Threshold, result: Count, hit: Count, body: NewDecision) -> ResultView:
-    """In a video, a decision holds for the hit's whole track."""
-    shown, decisions = index.result(result), decisions_of(index)
-    if body.verdict == "accepted":
-        decisions.accept(shown, _hit(shown, hit), body.brand)
-    else:
-        decisions.reject(shown, _hit(shown, hit))
-    return ResultView.of(result, shown, decisions, min_score)
-
-
-@router.delete("/results/{result}/hits/{hit}/decision")
-def withdraw(index: Index, min_score: Threshold, result: Count, hit: Count) -> ResultView:
-    shown, decisions = index.result(result), decisions_of(index)
-    decisions.withdraw(shown, _hit(shown, hit))
-    return ResultView.of(result, shown, decisions, min_score)
-
-
-@router.post("/learn")
-def learn(here: Here, job: str, index: Index) -> Learned:
-    """Adds accepted crops to the job's gallery as references, and rejected ones as counter-examples."""
-    decisions = decisions_of(index)
-    before, after = here.galleries.change(here.jobs.get(job).gallery, lambda old: improve_gallery(old, decisions))
-    known = {entry.id for entry in before.entries}
-    counters = [entry.counter for entry in after.entries if entry.id not in known]
-    return Learned(references=counters.count(False), counter_examples=counters.count(True))

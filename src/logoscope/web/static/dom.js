@@ -13,10 +13,40 @@ export function h(tag, properties = {}, ...children) {
   return fill(element, children);
 }
 
-/** Replaces an element's children. Lists are flattened, and what a failed condition leaves is dropped. */
+const FOCUSABLE = "a[href], button:enabled, input:enabled:not([hidden]), select, summary";
+
+const keyOf = (control) => control.dataset.key ?? control.ariaLabel ?? control.textContent;
+
+/**
+ * Replaces an element's children. Lists are flattened, and what a failed condition leaves is dropped.
+ * The focus passes to the control of the same name or `data-key`, or else to the one that takes its place.
+ */
 export function fill(element, ...children) {
+  const focused = document.activeElement;
+  const place = element.contains(focused) ? [...element.querySelectorAll(FOCUSABLE)].indexOf(focused) : -1;
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  if (place >= 0) {
+    const controls = [...element.querySelectorAll(FOCUSABLE)];
+    const same = [focused, controls[place], ...controls].find((one) => one?.isConnected && keyOf(one) === keyOf(focused));
+    (same ?? controls[place] ?? controls.at(-1))?.focus({ preventScroll: true });
+  }
   return element;
+}
+
+const drawn = new WeakMap();
+
+/** Fills an element only when its data has changed, so that polling doesn't take a click from it. */
+export function draw(element, data, content) {
+  const key = JSON.stringify(data);
+  if (drawn.get(element) !== key) fill(element, content());
+  drawn.set(element, key);
+}
+
+/** Values that outlast a reload. */
+export function remembered(name, defaults) {
+  const key = `logoscope.${name}`;
+  const values = { ...defaults, ...JSON.parse(localStorage.getItem(key)) };
+  return [values, () => localStorage.setItem(key, JSON.stringify(values))];
 }
 
 /** Wraps a handler so that its failure reaches the user. */
@@ -30,20 +60,26 @@ export function reporting(handler) {
   };
 }
 
-export function notify(text, kind = "done") {
+const NOTICE_MS = { done: 5000, error: 10000, undoable: 30000 };
+
+export function notify(text, kind = "done", control) {
   const notices = document.getElementById("notices");
-  const notice = h(`p.notice.${kind}`, { role: kind === "error" ? "alert" : "status" }, text);
+  const notice = h(`p.notice.${kind}`, { role: kind === "error" ? "alert" : "status" }, h("span", {}, text), control);
   notices.append(notice);
   notices.hidePopover(); // showing it again lifts it above an open dialog
   notices.showPopover();
-  setTimeout(() => notice.remove(), kind === "error" ? 10000 : 5000);
+  setTimeout(() => notice.remove(), NOTICE_MS[kind]);
+  return notice;
 }
 
-/** A button that stays disabled while its action runs. */
-export function button(label, action, { kind = "plain", ...properties } = {}) {
+/**
+ * A button that ignores clicks while its action runs. Unless it `repeats`, it also ignores the second click of a
+ * double click, which is meant for what lay there at the first.
+ */
+export function button(label, action, { kind = "plain", repeats = false, ...properties } = {}) {
   const element = h(`button.${kind}`, { type: "button", ...properties, onclick: run }, label);
-  async function run() {
-    if (element.ariaBusy) return;
+  async function run({ detail }) {
+    if (element.ariaBusy || (detail > 1 && !repeats)) return;
     element.ariaBusy = "true";
     try {
       await action();
@@ -54,6 +90,17 @@ export function button(label, action, { kind = "plain", ...properties } = {}) {
   return element;
 }
 
+export const menu = (title, actions) => h("details.menu", {}, h("summary.button", {}, title),
+  h("ul", {}, actions.filter(Boolean).map(([label, action]) => h("li", {}, button(label, action, { kind: "quiet" })))));
+
+/** A text field that suggests `choices`, and their list. */
+export function suggesting(properties, choices = []) {
+  const field = h("input", { required: true, maxLength: 100, autocomplete: "off", ...properties });
+  const id = `choices-${Math.random()}`;
+  field.setAttribute("list", id);
+  return [field, h("datalist", { id }, choices.map((value) => h("option", { value })))];
+}
+
 export function openDialog(kind, label, ...children) {
   const dialog = h(`dialog.${kind}`, { ariaLabel: label, onclose: () => dialog.remove() }, children);
   document.body.append(dialog);
@@ -62,10 +109,9 @@ export function openDialog(kind, label, ...children) {
 }
 
 /** Resolves to the text typed into `input` (true where there is none), or to null on cancelling. */
-export function ask(title, { text, input, choices = [], action = "Save", kind = "primary" }) {
+export function ask(title, { text, input, choices, extra, action = "Save", kind = "primary" }) {
   return new Promise((resolve) => {
-    const field = input && h("input", { required: true, maxLength: 100, ariaLabel: title, autocomplete: "off", ...input });
-    field?.setAttribute("list", "choices");
+    const [field, list] = input ? suggesting({ ariaLabel: title, ...input }, choices) : [];
     const submit = (event) => {
       event.preventDefault();
       resolve(field ? field.value.trim() : true);
@@ -75,8 +121,7 @@ export function ask(title, { text, input, choices = [], action = "Save", kind = 
       h("form", { onsubmit: submit },
         h("h2", {}, title),
         text && h("p.muted", {}, text),
-        field,
-        h("datalist", { id: "choices" }, choices.map((value) => h("option", { value }))),
+        field, list, extra,
         h("div.row.end", {}, button("Cancel", () => dialog.close()), h(`button.${kind}`, {}, action))));
     dialog.addEventListener("close", () => resolve(null));
     field?.select();
@@ -85,7 +130,7 @@ export function ask(title, { text, input, choices = [], action = "Save", kind = 
 
 export const confirmDeletion = (title, text) => ask(title, { text, action: "Delete", kind: "danger" });
 
-export const heading = (title, text) => h("div.intro", {}, h("h1", {}, title), h("p.muted", {}, text));
+export const heading = (title, text) => h("div.intro", {}, h("h1", { tabIndex: -1 }, title), h("p.muted", {}, text));
 
 export const emptyState = (title, text, action) => h("div.empty", {}, h("strong", {}, title), h("p", {}, text), action);
 

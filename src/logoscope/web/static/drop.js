@@ -59,10 +59,13 @@ async function walk(entry) {
   }
 }
 
+const PROBLEMS_SHOWN = 8;
+
 /** The files that were refused, each with its cause. */
 export function problemList(problems) {
-  const more = problems.length - 8;
+  const items = (texts) => texts.map((text) => h("li", {}, text));
+  const more = problems.slice(PROBLEMS_SHOWN);
   return problems.length && h("ul.problems", { role: "alert" },
-    problems.slice(0, 8).map((text) => h("li", {}, text)),
-    more > 0 && h("li", {}, `and ${more} more`));
+    items(problems.slice(0, PROBLEMS_SHOWN)),
+    more.length && h("li", {}, h("details", {}, h("summary", {}, `and ${more.length} more`), h("ul", {}, items(more)))));
 }

@@ -1,119 +1,149 @@
-// Step one of a search: the gallery of logos to look for.
+// Step one of a search: the gallery of logos to look for. Each action keeps to the gallery that it was started on.
 
-import { address, api, download, form } from "./api.js";
+import { address, api, download, form, removeUndoably } from "./api.js";
 import { cropDialog } from "./crop.js";
-import { ask, button, confirmDeletion, fill, h } from "./dom.js";
+import { ask, button, confirmDeletion, draw, fill, h, menu } from "./dom.js";
 import { dropZone, problemList } from "./drop.js";
+import { logoBatches, tooLarge } from "./uploads.js";
 
 const REMEMBERED = "logoscope.gallery";
-const MOST_FILES_A_REQUEST = 1000;
-const MOST_SENT_SINGLY = 20; // so that each appears when it is ready, and a bad one doesn't hold up the others
+// An upload goes on while the user visits other pages, and then reports to the card that is shown.
+let [uploads, leftOut, creating, showCard] = [0, [], null, null];
+let [galleries, chosen, turn] = [[], null, 0];
 
-export const referenceAddress = (gallery, reference) => address(`/galleries/${gallery.id}/references/${reference.id}`);
+const pathOf = (gallery, rest = "") => `/galleries/${gallery.id}${rest}`;
 
-/** Calls `onChange` with the chosen gallery (null until there is one) whenever it changes. */
-export async function logosCard(onChange) {
-  let galleries = [];
-  let gallery = null;
-  let creating = null;
-  const [chooser, list, problems] = [h("div.row"), h("ul.lines.logos"), h("div.stack")];
-  const photo = h("input", { type: "file", name: "crop", hidden: true, onchange: crop });
-  const path = (rest = "") => `/galleries/${gallery.id}${rest}`;
-
-  function show(next) {
-    gallery = next;
-    if (gallery) localStorage.setItem(REMEMBERED, gallery.id);
-    fill(chooser, gallery && [
-      h("select", { ariaLabel: "Gallery", onchange: ({ target }) => choose(target.value) },
-        galleries.map(({ id, name }) => h("option", { value: id, selected: id === gallery.id }, name))),
-      h("details.menu", {}, h("summary.button", {}, "Gallery"), h("ul", {},
-        Object.entries({ "New gallery": startAnother, "Rename": rename, "Download": save, "Delete": remove })
-          .map(([label, action]) => h("li", {}, button(label, action, { kind: "quiet" }))))),
-    ]);
-    fill(list, [...Map.groupBy(gallery?.references ?? [], ({ brand }) => brand)].map(brandLine));
-    list.hidden = !list.children.length;
-    onChange(gallery);
+/** Shows a gallery as it is now: by default the one that was chosen last. One that is damaged can still be deleted. */
+async function choose(id = localStorage.getItem(REMEMBERED)) {
+  if (id) localStorage.setItem(REMEMBERED, id);
+  const mine = ++turn;
+  const all = await api("GET", "/galleries");
+  const head = all.find((one) => one.id === id) ?? all[0];
+  const gallery = head && (await api("GET", pathOf(head)).catch((error) => {
+    if (error.status !== 422) throw error;
+    return { ...head, brands: [], references: [], damage: error.message };
+  }));
+  if (mine === turn) {
+    [galleries, chosen] = [all, gallery];
+    if (head) localStorage.setItem(REMEMBERED, head.id);
+    showCard();
   }
+}
 
-  function brandLine([brand, references]) {
-    const change = async (method, rest, options) => show(await api(method, path(rest), options));
-    const renameBrand = async () => {
-      const name = await ask("Brand name", { text: "Logos with the same name count as one brand.", input: { value: brand } });
-      if (name) await change("PATCH", "/brands", { query: { brand }, json: { name } });
-    };
-    const removeBrand = async () => {
-      if (await confirmDeletion(`Delete ${brand}?`, "Its logos leave this gallery. Earlier searches are kept.")) {
-        await change("DELETE", "/brands", { query: { brand } });
-      }
-    };
-    const thumbnail = (reference) => h(reference.counter ? "span.reference.counter" : "span.reference", {},
-      h("img.artwork", { loading: "lazy", src: referenceAddress(gallery, reference), alt: brand, title: reference.counter ? `Not ${brand}` : brand }),
-      references.length > 1 &&
-        button("×", () => change("DELETE", `/references/${reference.id}`), { kind: "icon", ariaLabel: `Remove this picture of ${brand}` }));
-    return h("li", {},
-      button(h("span.clipped", {}, brand), renameBrand, { kind: "quiet.grow", title: "Rename" }),
-      h("div.row.references", {}, references.map(thumbnail)),
-      button("×", removeBrand, { kind: "icon", ariaLabel: `Delete ${brand}` }));
+const reload = () => choose();
+
+async function create(name) {
+  const gallery = await api("POST", "/galleries", { json: { name } });
+  await choose(gallery.id);
+  return gallery;
+}
+
+async function startAnother() {
+  const name = await ask("Name the new gallery", { text: "A gallery is a set of logos that you look for together.", input: {}, action: "Create" });
+  if (name) await create(name);
+}
+
+async function rename(gallery) {
+  const name = await ask("Gallery name", { input: { value: gallery.name } });
+  if (name) await api("PATCH", pathOf(gallery), { json: { name } }).finally(reload);
+}
+
+async function remove(gallery) {
+  if (await confirmDeletion(`Delete ${gallery.name}?`, "Its logos are deleted. Earlier searches keep their own copy.")) {
+    await removeUndoably(gallery.name, pathOf(gallery), () => choose(gallery.id));
   }
+}
 
-  async function choose(id) {
-    galleries = await api("GET", "/galleries");
-    const chosen = galleries.find((one) => one.id === id) ?? galleries[0];
-    show(chosen ? await api("GET", `/galleries/${chosen.id}`) : null);
+/** Runs `send(gallery)`. Search waits for it. */
+async function adding(gallery, send) {
+  if (!uploads++) leftOut = [];
+  showCard();
+  try {
+    await send(gallery ?? (await (creating ??= create("My logos").finally(() => (creating = null)))));
+  } finally {
+    await reload().finally(() => showCard(uploads--));
   }
+}
 
-  const create = async (name) => choose((await api("POST", "/galleries", { json: { name } })).id);
-
-  async function startAnother() {
-    const name = await ask("Name the new gallery", { text: "A gallery is a set of logos that you look for together.", input: {}, action: "Create" });
-    if (name) await create(name);
+const addFiles = (picked, limit) => adding(chosen, async (gallery) => {
+  const folders = picked.filter(({ path }) => /\/|\.zip$/i.test(path)).map(({ path }) => path.split("/")[0]);
+  const query = { partial: true, several: new Set(folders).size > 1 };
+  leftOut.push(...picked.filter(({ file }) => file.size > limit).map(({ path }) => tooLarge(path, limit)));
+  for (const batch of logoBatches(picked.filter(({ file }) => file.size <= limit), limit)) {
+    const body = new FormData();
+    for (const { file, path } of batch) body.append("files", file, path);
+    const failed = (error) => ({ left_out: batch.map(({ path }) => `${path}: ${error.message}`) });
+    const answer = await api("POST", pathOf(gallery, "/logos"), { query, body }).catch(failed);
+    leftOut.push(...answer.left_out);
+    if (answer.id === chosen?.id) chosen = answer;
+    showCard();
   }
+});
 
-  async function rename() {
-    const name = await ask("Gallery name", { input: { value: gallery.name } });
-    if (name) await choose((await api("PATCH", path(), { json: { name } })).id);
-  }
+async function crop({ target }) {
+  const [[file], gallery] = [target.files, chosen];
+  target.value = "";
+  const save = (brand, box) => adding(gallery, (to) => api("POST", pathOf(to, "/crops"), { body: form({ file, brand, box }) }));
+  if (file) await cropDialog(file, gallery?.brands, save);
+}
 
-  const save = () => download(path("/file"), {}, `${gallery.name}.gallery`);
-
-  async function remove() {
-    if (!(await confirmDeletion(`Delete ${gallery.name}?`, "Its logos are deleted. Earlier searches keep their own copy."))) return;
-    await api("DELETE", path());
-    await choose();
-  }
-
-  async function send(rest, body) {
-    if (!gallery) await (creating ??= create("My logos").finally(() => (creating = null)));
-    show(await api("POST", path(rest), { body }));
-  }
-
-  async function add(picked) {
-    const singly = picked.length <= MOST_SENT_SINGLY && picked.every(({ file, path }) => path === file.name);
-    const size = singly ? 1 : MOST_FILES_A_REQUEST;
-    const refusals = [];
-    for (let start = 0; start < picked.length; start += size) {
-      const body = new FormData();
-      for (const { file, path } of picked.slice(start, start + size)) body.append("files", file, path);
-      await send("/logos", body).catch((error) => refusals.push(error.message));
-      fill(problems, problemList(refusals));
+function brandLine(gallery, brand, references = []) {
+  const renameBrand = async () => {
+    const name = await ask("Brand name", { text: "Logos with the same name count as one brand.", input: { value: brand } });
+    if (name) await api("PATCH", pathOf(gallery, "/brands"), { query: { brand }, json: { name } }).then(reload);
+  };
+  const removeBrand = async () => {
+    if (await confirmDeletion(`Delete ${brand}?`, `Its logos leave ${gallery.name}. Earlier searches are kept.`)) {
+      await removeUndoably(brand, pathOf(gallery, "/brands"), reload, { brand });
     }
-  }
+  };
+  const thumbnail = ({ id, counter }) => {
+    const path = pathOf(gallery, `/references/${id}`);
+    return h(counter ? "span.reference.counter" : "span.reference", {},
+      h("img.artwork", { loading: "lazy", src: address(path), alt: brand, title: counter ? `Not ${brand}` : brand }),
+      references.length > 1 &&
+        button("×", () => removeUndoably(`a picture of ${brand}`, path, reload), { kind: "icon", ariaLabel: `Remove this picture of ${brand}` }));
+  };
+  return h("li", {},
+    button(h("span.clipped", {}, brand), renameBrand, { kind: "quiet.grow", title: "Rename" }),
+    h("div.row.references", {}, references.map(thumbnail)),
+    button("×", removeBrand, { kind: "icon", ariaLabel: `Delete ${brand}` }));
+}
 
-  async function crop() {
-    const [file] = photo.files;
-    photo.value = "";
-    if (file) await cropDialog(file, (brand, box) => send("/crops", form({ file, brand, box })));
-  }
+const chooser = (gallery) => [
+  h("select", { ariaLabel: "Gallery", onchange: ({ target }) => choose(target.value) },
+    galleries.map(({ id, name }) => h("option", { value: id, selected: id === gallery.id }, name))),
+  menu("Gallery", [
+    ["New gallery", startAnother],
+    ["Rename", () => rename(gallery)],
+    ["Download", () => download(pathOf(gallery, "/file"), {}, `${gallery.name}.gallery`)],
+    ["Delete", () => remove(gallery)],
+  ]),
+];
 
-  await choose(localStorage.getItem(REMEMBERED));
+/** Calls `onChange` with the chosen gallery (none until there is one), and whether logos are on their way. */
+export async function logosCard(limits, onChange) {
+  const [head, list, problems] = [h("div.row"), h("ul.lines.logos"), h("div.stack")];
+  const photo = h("input", { type: "file", name: "crop", hidden: true, onchange: crop });
+  showCard = () => {
+    const gallery = chosen;
+    const references = Map.groupBy(gallery?.references ?? [], ({ brand }) => brand);
+    const brands = [...new Set([...references.keys(), ...(gallery?.brands ?? [])])].sort((a, b) => a.localeCompare(b));
+    draw(head, [galleries, gallery?.id], () => gallery && chooser(gallery));
+    draw(list, gallery ?? null, () => brands.map((brand) => brandLine(gallery, brand, references.get(brand))));
+    fill(problems, problemList([gallery?.damage ?? [], leftOut].flat()));
+    list.hidden = !brands.length;
+    onChange(gallery, uploads > 0);
+  };
+  await choose();
   return h("section.card", {},
-    h("div.row.apart", {}, h("h2.step", { "data-step": 1 }, "Logos to look for"), chooser),
+    h("div.row.apart", {}, h("h2.step", { "data-step": 1 }, "Logos to look for"), head),
     dropZone({
       name: "logos",
       title: "Drop logo files here",
-      hint: "SVG, PNG or JPEG. Each file’s name becomes the brand.",
+      hint: "SVG, PDF, PNG, JPEG or a zip. A file’s or folder’s name becomes the brand.",
       extra: button("Cut from a photo", () => photo.click(), { kind: "quiet" }),
-      onFiles: add,
+      onFiles: (picked) => addFiles(picked, limits.form),
     }),
     photo, problems, list);
 }

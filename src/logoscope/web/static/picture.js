@@ -2,12 +2,15 @@
 
 import { address } from "./api.js";
 import { clock, h, percent } from "./dom.js";
+import { keepLabelsApart } from "./labels.js";
 
 const COLOURS = ["#f5b700", "#35c3f3", "#ff7ab6", "#7bdc6b", "#ff9248", "#b79cff", "#3fe0c5", "#d7e34f"];
 
 export const colourOf = (job, brand) => COLOURS[job.brands.indexOf(brand) % COLOURS.length] ?? "#d8d8d8";
 
-export const captionOf = (result) => (result.time === null ? result.source : `${clock(result.time)} · ${result.source}`);
+export function captionOf({ source, time, page }) {
+  return time === null ? source : `${page ? `Page ${page}` : clock(time)} · ${source}`;
+}
 
 export const hitsOf = (result) => [...result.detections, ...result.rejected].sort((a, b) => a.number - b.number);
 
@@ -18,17 +21,15 @@ export function placed([left, top, right, bottom], { width, height }) {
   return { left: share(left, width), top: share(top, height), width: share(right - left, width), height: share(bottom - top, height) };
 }
 
-export function picture(job, result, { side, current, onHit }) {
-  const outline = (hit) => {
+export function picture(job, result, { side, hits = hitsOf(result), current, onHit }) {
+  const outline = (hit, kind, label, onclick) => {
     const style = { ...placed(hit.box, result), "--colour": colourOf(job, hit.brand) };
-    const label = `${hit.brand} ${hit.verdict === "accepted" ? "✓" : percent(hit.score)}`;
-    const box = h(`span.box.${hit.verdict ?? "open"}`, { style, onclick: () => onHit?.(hit) }, h("span.label", {}, label));
-    box.classList.toggle("current", hit === current);
-    box.classList.toggle("high", hit.box[1] < 0.1 * result.height);
-    box.classList.toggle("right", hit.box[0] > 0.6 * result.width);
-    return box;
+    return h(`span.box.${kind}`, { style, title: label, onclick }, h("span.label", {}, label));
   };
-  return h("div.picture", { style: { "--ratio": result.width / result.height } },
+  const logo = (hit) => outline(hit, `${hit.verdict ?? "open"}${hit === current ? ".current" : ""}`,
+    `${hit.brand} ${hit.verdict === "accepted" ? "✓" : percent(hit.score)}`, () => onHit?.(hit));
+  const mention = (found) => outline(found, "mention", `“${found.brand}” in text`, () => {});
+  return keepLabelsApart(h("div.picture", { style: { "--ratio": result.width / result.height } },
     h("img", { loading: "lazy", src: pictureAddress(job, result, { side }), alt: captionOf(result) }),
-    hitsOf(result).map(outline));
+    hits.map(logo), result.mentions.map(mention)));
 }

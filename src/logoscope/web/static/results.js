@@ -1,7 +1,7 @@
 // A search's results: filters, a timeline for video, and pages of pictures.
 
 import { api } from "./api.js";
-import { button, emptyState, fill, h, notify, percent, plural } from "./dom.js";
+import { button, draw, emptyState, h, notify, percent, plural, remembered } from "./dom.js";
 import { problemList } from "./drop.js";
 import { captionOf, colourOf, picture } from "./picture.js";
 import { timeline } from "./timeline.js";
@@ -11,11 +11,16 @@ const PAGE_SIZE = 24;
 const LOWEST_SCORE = 0.05; // a search stores nothing fainter
 const DOUBTFUL_FROM = 0.2; // a review of doubtful hits reaches under the threshold, down to this
 const MOST_CHIPS = 30;
-const TABS = { hits: "With logos", none: "No match", unreadable: "Unreadable" };
-const thresholds = new Map(); // by job, so that one outlasts a visit to another page
+const TABS = { hits: "With logos", none: "No match", mentions: "Name in text", unreadable: "Unreadable" };
+
+/** In the report's units. A glimpse is too short for the report, but there to review. */
+function amount({ hits, photos, seconds }) {
+  const parts = [photos && plural(photos, "photo"), seconds && `${seconds.toLocaleString("en", { maximumFractionDigits: 1 })} s`];
+  return parts.filter(Boolean).join(" · ") || (hits ? plural(hits, "glimpse") : "not seen");
+}
 
 export function resultsPanel(job, signal, onSummary) {
-  const view = { show: "hits", brand: null, offset: 0, min_score: thresholds.get(job.id) ?? job.min_score };
+  const [view, remember] = remembered(`view.${job.id}`, { show: "hits", brand: null, offset: 0, min_score: job.min_score });
   const [chips, tabs, moments, body, pager] = [h("div.row"), h("div.row.tabs"), h("div.stack"), h("div.stack"), h("div.row.centred")];
   const level = h("output", {}, percent(view.min_score));
   const slider = h("input", {
@@ -23,26 +28,18 @@ export function resultsPanel(job, signal, onSummary) {
     oninput: () => (level.value = percent(slider.value)),
     onchange: () => change({ min_score: slider.valueAsNumber }),
   });
-  const reviewButton = button("Review best first", () => open({ ...view, show: "hits" }, 0, true), { title: "Accept, reject or rename each hit" });
+  const reviewButton = button("Review best first", () => open({ ...view, show: "hits" }), { title: "Accept, reject or rename each hit" });
   const doubtButton = button("Review doubtful first", reviewDoubtful, { title: "Deciding on the hits nearest to 50% teaches the gallery most" });
-  const drawn = new Map();
-  let [turn, video] = [0, null];
+  let [turn, video, names] = [0, null, {}];
 
   function change(changes) {
     Object.assign(view, { offset: 0 }, changes);
-    thresholds.set(job.id, view.min_score);
+    remember();
     [slider.value, level.value] = [view.min_score, percent(view.min_score)];
     return refresh();
   }
 
-  const open = (query, index, undecidedFirst) => openViewer(job, query, index, { undecidedFirst, onClose: () => signal.aborted || refresh() });
-
-  /** Redraws a part only when its data changed, so that polling doesn't take the focus or a click from it. */
-  function draw(element, data, content) {
-    const key = JSON.stringify(data);
-    if (drawn.get(element) !== key) fill(element, content());
-    drawn.set(element, key);
-  }
+  const open = (query, start) => openViewer(job, query, start, { ...names, onClose: () => signal.aborted || refresh() });
 
   async function refresh(latest = job) {
     job = latest;
@@ -52,19 +49,22 @@ export function resultsPanel(job, signal, onSummary) {
     video ??= summary.videos[0];
     const lanes = video && (await get("timeline", { source: video, min_score: view.min_score }));
     if (mine !== turn) return;
+    names = { brands: summary.brands.map(({ brand }) => brand), placements: summary.placements };
+    if (view.brand !== null && !names.brands.includes(view.brand)) return change({ brand: null });
+    if (view.offset && !page.results.length) return change({});
     reviewButton.disabled = !summary.pictures.hits;
     draw(chips, [summary.brands, view.brand], () => brandChips(summary.brands));
     draw(tabs, [summary.pictures, view.show], () => Object.entries(TABS).map(([show, label]) => tab(show, label, summary.pictures[show])));
     draw(moments, [lanes, view.brand, summary.videos], () => lanes && timeline(job, lanes, { videos: summary.videos, brand: view.brand, onVideo, onMoment }));
     draw(body, [page.results, view, page.total || job.state], () => (page.results.length ? listing(page.results) : nothing()));
     draw(pager, [page.total, view.offset], () => page.total > PAGE_SIZE && pages(page.total));
-    onSummary(summary);
+    await onSummary(summary);
   }
 
   async function reviewDoubtful() {
     const query = { show: "hits", order: "doubtful", brand: view.brand, min_score: Math.min(view.min_score, DOUBTFUL_FROM) };
     const { total } = await api("GET", `/jobs/${job.id}/results`, { query: { ...query, limit: 1 } });
-    await (total ? open(query, 0, true) : notify(`No hit reaches ${percent(query.min_score)} confidence.`));
+    await (total ? open(query) : notify(`No hit reaches ${percent(query.min_score)} confidence.`));
   }
 
   function onVideo(source) {
@@ -79,24 +79,24 @@ export function resultsPanel(job, signal, onSummary) {
   }
 
   function brandChips(brands) {
-    const chip = (brand, ...label) => button(label, () => change({ brand, show: "hits" }), { kind: "chip", ariaPressed: String(view.brand === brand) });
-    const named = ({ brand, hits }) => chip(brand,
-      h("span.swatch", { style: { "--colour": colourOf(job, brand) } }), h("span.clipped", {}, brand), h("span.muted", {}, String(hits)));
+    const chip = (brand, ...label) => button(label, () => change({ brand, show: "hits" }), { kind: "chip", "data-key": JSON.stringify(brand), ariaPressed: String(view.brand === brand) });
+    const named = ({ brand, ...counts }) => chip(brand,
+      h("span.swatch", { style: { "--colour": colourOf(job, brand) } }), h("span.clipped", {}, brand), h("span.muted", {}, amount(counts)));
     const others = brands.slice(MOST_CHIPS);
     return [chip(null, "All brands"), brands.slice(0, MOST_CHIPS).map(named),
       others.length && h("select", { ariaLabel: "More brands", onchange: ({ target }) => change({ brand: target.value || null }) },
         h("option", { value: "" }, plural(others.length, "more brand")),
-        others.map(({ brand, hits }) => h("option", { value: brand, selected: brand === view.brand }, `${brand} (${hits})`)))];
+        others.map(({ brand, ...counts }) => h("option", { value: brand, selected: brand === view.brand }, `${brand} (${amount(counts)})`)))];
   }
 
   const tab = (show, label, count) => (count || show === "hits" || show === view.show) &&
-    button(`${label} (${count.toLocaleString("en")})`, () => change({ show }), { kind: "tab", ariaPressed: String(view.show === show) });
+    button(`${label} (${count.toLocaleString("en")})`, () => change({ show }), { kind: "tab", "data-key": show, ariaPressed: String(view.show === show) });
 
   function listing(results) {
     if (view.show === "unreadable") return results.map(({ source, error }) => problemList([`${source}: ${error}`]));
-    const tile = (result, place) => button(
+    const tile = (result) => button(
       [h("div.stage", {}, picture(job, result, { side: 560 })), h("span.clipped", {}, captionOf(result))],
-      () => open({ ...view }, view.offset + place), { kind: "tile", title: captionOf(result) });
+      () => open({ ...view }, result.number), { kind: "tile", "data-key": result.number, title: captionOf(result) });
     return h("div.grid", {}, results.map(tile));
   }
 
@@ -112,7 +112,7 @@ export function resultsPanel(job, signal, onSummary) {
     const go = (label, offset) => button(label, async () => {
       await change({ offset });
       tabs.scrollIntoView({ block: "nearest" });
-    }, { disabled: offset < 0 || offset >= total });
+    }, { repeats: true, disabled: offset < 0 || offset >= total });
     const range = `${view.offset + 1}–${Math.min(view.offset + PAGE_SIZE, total)} of ${total.toLocaleString("en")}`;
     return [go("Previous", view.offset - PAGE_SIZE), h("span.muted", {}, range), go("Next", view.offset + PAGE_SIZE)];
   }
@@ -120,5 +120,5 @@ export function resultsPanel(job, signal, onSummary) {
   const element = h("div.stack", {},
     h("div.card", {}, h("div.row.apart", {}, chips, h("label.row", {}, h("span.muted", {}, "Confidence"), slider, level)), moments),
     h("div.row.apart", {}, tabs, h("div.row", {}, doubtButton, reviewButton)), body, pager);
-  return { element, refresh, minScore: () => view.min_score };
+  return { element, refresh, view };
 }

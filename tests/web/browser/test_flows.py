@@ -1,70 +1,8 @@
-"""The main flows in Chromium, against a real `logoscope serve`."""
+"""The main flows, in Chromium."""
 
 import csv
-import os
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from logoscope.web.workspace import open_workspace
-
-TOKEN = "a-token-for-these-tests"
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--disable-gpu",
-]
-PATIENCE_MS = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
-@contextmanager
-def serving(folder, token=""):
-    command = [sys.executable, "-m", "logoscope", "serve", "--port", "0", "--data", folder]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"LOGOSCOPE_TOKEN": token}
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-    assert server.returncode == 0
-
-
-@contextmanager
-def visiting(browser, address, **options):
-    """A page that must raise no error, break no policy and ask no other host for anything."""
-    faults = []
-    with browser.new_context(**options) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        context.on("request", lambda sent: sent.url.startswith((address, "blob:", "data:")) or faults.append(sent.url))
-        page = context.new_page()
-        page.goto(address)
-        yield page
-    assert not faults
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("data")) as address:
-        yield address
+from playwright.sync_api import expect
 
 
 def press(page, name):
@@ -82,9 +20,9 @@ def downloaded(page, control):
     return download.value.path()
 
 
-def test_from_logo_to_report(browser, address, examples):
+def test_from_logo_to_report(visiting, address, examples):
     photo = examples / "photos" / "wall.jpg"
-    with visiting(browser, address) as page:
+    with visiting(address) as page:
         expect(page.get_by_role("button", name="Search", exact=True)).to_be_disabled()
         page.set_input_files("[name=logos]", {"name": "bad.png", "mimeType": "image/png", "buffer": b"no"})
         expect(page.get_by_role("alert")).to_contain_text("bad.png: it is not a picture")
@@ -117,8 +55,8 @@ def test_from_logo_to_report(browser, address, examples):
         expect(page.get_by_text("Earlier searches")).to_have_count(0)
 
 
-def test_generate_and_synthesise_on_a_phone(browser, address, examples):
-    with visiting(browser, address, viewport={"width": 360, "height": 700}) as page:
+def test_generate_and_synthesise_on_a_phone(visiting, address, examples):
+    with visiting(address, viewport={"width": 360, "height": 700}) as page:
         page.get_by_role("link", name="Generate").click()
         page.get_by_alt_text("Logo 1", exact=True).click()
         assert downloaded(page, page.get_by_text("Download PNG")).read_bytes().startswith(b"\x89PNG")
@@ -131,12 +69,9 @@ def test_generate_and_synthesise_on_a_phone(browser, address, examples):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_sign_in_filter_and_review_by_keyboard(browser, finished_job, tmp_path):
-    with open_workspace(tmp_path / "data") as workspace:
-        finished_job(workspace)
-    with serving(tmp_path / "data", TOKEN) as address, visiting(browser, address) as page:
-        page.get_by_role("dialog").locator("input").fill(TOKEN)
-        press(page, "Sign in")
+def test_filter_and_review_by_keyboard(visiting, address, workspace, finished_job):
+    finished_job(workspace)
+    with visiting(address) as page:
         page.get_by_role("link", name="Known").click()
         tiles, viewer = page.locator(".tile"), page.locator(".viewer")
         expect(tiles).to_have_count(3)
@@ -159,13 +94,12 @@ def test_sign_in_filter_and_review_by_keyboard(browser, finished_job, tmp_path):
 
         press(page, "Review best first")
         expect(viewer).to_contain_text("scan.tif")
-        page.keyboard.type("aaurn")  # Accept the scan; accept the track, take that back and reject it; rename.
-        page.get_by_role("dialog", name="Which brand is this?").locator("input").fill("tolmivo")
-        page.keyboard.press("Enter")
+        page.keyboard.type("aaurnTolmivo\n")  # Accept the scan; accept the track, undo that and reject it; rename.
+        expect(viewer.locator(".box.accepted")).to_have_text("tolmivo ✓")
         expect(viewer.locator("h2")).to_have_text("zumbrik")
         page.reload()
         expect(page.get_by_text("3 decisions")).to_be_visible()
         page.get_by_text("Download", exact=True).click()
         table = downloaded(page, page.get_by_text("Summary by brand")).read_text("utf-8-sig").splitlines()
         counts = {row["brand"]: (float(row["seconds"]), row["photos"]) for row in csv.DictReader(table)}
-        assert counts == {"velquo": (0, "1"), "zumbrik": (0, "1"), "tolmivo": (0, "1")}
+        assert counts == {"velquo": (0, "1"), "zumbrik": (0, "1"), "tolmivo": (0, "2")}  # at 10%, as before the reload
