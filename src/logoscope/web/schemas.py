@@ -135,7 +135,7 @@ class ResultView(BaseModel):
         for place, found in enumerate(decisions.hits(result)):
             made = decisions.on(result, found)
             if ((made and made.judge(found)) or found).score >= min_score:
-                fields = _fields(found) | {"verdict": None, "missed": False}
+                fields: dict[str, Any] = _fields(found) | {"verdict": None, "missed": False}
                 if made:
                     fields.update(brand=made.brand, box=made.box_of(found), verdict=made.verdict, missed=made.missed)
                 placement = placements.on(result, found)
