@@ -108,6 +108,7 @@ def test_an_upload_that_broke_off_says_so_and_can_be_completed(client, gallery, 
     assert client.refusal("POST", f"/jobs/{job}/start") == (409, "3 of the 4 files have not arrived")
     client.ok("POST", f"/jobs/{job}/start?partial=true")
     assert [client.wait(job)[key] for key in ("state", "missing_files")] == ["done", 3]
+    assert "3 of 4 files were not searched" in client.get(f"/api/jobs/{job}/downloads/report.html").text
     for name in ("set/b.jpg", "set/notes.txt", "set/notes.txt", "set/b.NEF", "set/a.jpg"):
         client.post(f"/api/jobs/{job}/files", params={"name": name}, content=photo if "jpg" in name else b"x")
     client.ok("POST", f"/jobs/{job}/start")

@@ -127,7 +127,7 @@ class Findings:
             notes.append(f"{files} could not be read, and may show any brand.")
         if self.min_score < (floor := min(self.run.manifest.min_score, CANDIDATE_FLOOR)):
             notes.append(f"The search stored only detections with a score of {floor:g} or more.")
-        return notes
+        return [*self.settings.caveats, *notes]
 
     def _figures(self, videos: Sequence[Video], photos: Counter[str]) -> list[BrandFigures]:
         figures = brand_figures(self.brands, videos, photos, self.settings.price)

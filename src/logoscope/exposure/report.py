@@ -1,7 +1,7 @@
 """Writing the report of a `find`, from its stored detections alone."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,6 +57,7 @@ def write_report(
     period_seconds: float = 60.0,
     reel: str | Iterable[str] = (),
     workbook: bool = True,
+    caveats: Sequence[str] = (),
 ) -> Report:
     """Writes `report.html`, CSV files and `report.xlsx`, replacing an earlier report.
 
@@ -77,6 +78,7 @@ def write_report(
         period_seconds: the step of the split over time.
         reel: the brands that each get a video of their appearances, listed in `Report.reels`.
         workbook: whether to write `report.xlsx`.
+        caveats: sentences of your own, shown with those that the report finds.
     """
     run = Run.open_detections(Path(folder))
     settings = Settings(
@@ -90,6 +92,7 @@ def write_report(
         reel=Choice(reel),
         title=title,
         photos_in=None if photos_in is None else Path(photos_in),
+        caveats=tuple(caveats),
     )
     findings = Findings(run, settings)
     results = map(Decisions(run).apply, findings.stored_results()) if results is None else results

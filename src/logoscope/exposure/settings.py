@@ -73,6 +73,7 @@ class Settings:
     reel: Choice
     title: str | None
     photos_in: Path | None
+    caveats: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.min_score is not None and not 0 <= self.min_score <= 1:

@@ -21,6 +21,7 @@ from logoscope.exposure.weights import Weights
 from logoscope.review.export import export_labels
 from logoscope.search.folder import DETECTIONS, TABLE, Run
 from logoscope.web.errors import ConflictError, NotFoundError
+from logoscope.web.jobs import Job
 from logoscope.web.routes.results import Index, decisions_of
 from logoscope.web.schemas import ReportOptions, Valuation, binary
 from logoscope.web.storage import scratch_folder
@@ -77,9 +78,10 @@ def check_valuation(options: Options) -> Valuation:
     return Valuation(price_30s=price.per_30s if price else None, weights=asdict(_weights(options)))
 
 
-def _report(run: Run, name: str, options: ReportOptions, out: Path) -> Path:
+def _report(job: Job, run: Run, name: str, options: ReportOptions, out: Path) -> Path:
     if name == _REEL and len(options.brand) != 1:
         raise LogoscopeError("a reel is of one brand: choose it first")
+    missing = f"The upload broke off: {job.missing_files:,} of {job.expected_files:,} files were not searched."
     report = write_report(
         run.folder,
         **options.model_dump(exclude={"brand", "weight"}),
@@ -89,6 +91,7 @@ def _report(run: Run, name: str, options: ReportOptions, out: Path) -> Path:
         weights=_weights(options),
         reel=options.brand if name == _REEL else (),
         workbook=name.endswith((".xlsx", ".zip")),
+        caveats=[missing] if job.missing_files else [],
     )
     return next(iter(report.reels.values()), out / name) if name == _REEL else out / name
 
@@ -128,7 +131,7 @@ def download(
         export_labels(decisions_of(index), "coco" if name == "coco.zip" else "yolo", out, options.min_score)
         brands = []
     else:
-        path = _report(run, name, options, out)
+        path = _report(record, run, name, options, out)
     if name.endswith(".zip"):
         path = Path(shutil.make_archive(str(out), "zip", out))
     if not path.exists():
