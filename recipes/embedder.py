@@ -1,43 +1,31 @@
-"""Trains the shipped embedder: python recipes/embedder.py DATA OUT [--start WEIGHTS]. Run it again to resume.
+"""Trains the shipped embedder: python recipes/embedder.py DATA OUT [--start WEIGHTS]
 
-It first learns at a steady rate. Then the rate falls while it also learns to reject what the shipped finder mistakes
-for logos. `--start` skips the first stage.
+OUT holds both finders' ONNX files, whose mistakes it learns to reject, and `verifier.onnx`, its teacher on real crops.
 """
 
-import argparse
 from dataclasses import replace
-from pathlib import Path
 
 import corpus
 import torch
 from retrieval import retrieval
+from stage import read_arguments, train
 
-from logoscope.cli.training_progress import training_progress
-from logoscope.recognition.finder import shipped_finder
-from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
-from logoscope.training.loop import Budget, fit, warm_hold_decay
-from logoscope.training.open_set.embedder import embedder_task, load_embedder, save_embedder
+from logoscope.recognition.describe.finder import Finder
+from logoscope.recognition.name.verifier import Verifier
+from logoscope.runtime.networks import open_network
+from logoscope.training.open_set.embedder import embedder_task, taught_by
 from logoscope.training.open_set.mining import mine_decoys
+from logoscope.training.open_set.networks import EmbedderNetwork, load_network
 
-STEADY_STEPS = 1800
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path)
-parser.add_argument("out", type=Path)
-parser.add_argument("--steps", type=int, default=2800, help="of the second stage")
-parser.add_argument("--start", type=Path, help="an embedder.safetensors to go on from")
-arguments = parser.parse_args()
-
+arguments = read_arguments(__doc__, steps=1500)
 torch.manual_seed(0)
-training, held_out = corpus.load(arguments.data)
-network = load_embedder(arguments.start) if arguments.start else EmbedderNetwork(EmbedderConfig(), pretrained=True)
-size = network.config.crop_width, network.config.crop_height
-validate = retrieval(held_out, *size)
-with training_progress() as report:
-    if not arguments.start:
-        task = embedder_task(network, training, validate=validate)
-        steady = replace(task, rate=lambda share: warm_hold_decay(min(share, 0.1)))
-        fit(steady, Budget(STEADY_STEPS), arguments.out / "embedder-steady", report=report)
-    task = embedder_task(network, training, decoys=mine_decoys(shipped_finder(), training, size), validate=validate)
-    fit(task, Budget(arguments.steps), arguments.out / "embedder", seed=1, report=report)
-save_embedder(network, arguments.out / "embedder.safetensors")
+training, held_out = corpus.load(arguments.data, badges=2500)
+training = replace(training, crops=[*training.crops, *corpus.car_artwork(arguments.data, training)])
+network = load_network(EmbedderNetwork(), arguments.start) if arguments.start else EmbedderNetwork(pretrained=True)
+some = replace(training, backgrounds=training.backgrounds[::2], photos=training.photos[::2])
+decoys = mine_decoys(
+    Finder(open_network(arguments.out / "finder.onnx"), open_network(arguments.out / "symbol-finder.onnx")), some
+)
+taught = taught_by(Verifier(open_network(arguments.out / "verifier.onnx")), training, decoys)
+task = embedder_task(network, training, decoys=decoys, taught=taught, validate=retrieval(held_out))
+train("embedder", network, task, arguments)

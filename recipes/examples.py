@@ -16,13 +16,13 @@ from logoscope.core.boxes import as_boxes, mask_box
 from logoscope.datasets.labelled import LabelledSet, Sample
 from logoscope.datasets.write import write_labels
 from logoscope.media.artwork import read_artwork
+from logoscope.media.artwork.marks import Mark
 from logoscope.media.crops import resize
 from logoscope.media.discovery import logo_files
 from logoscope.media.drawing import write_picture
 from logoscope.media.photos import read_photo
 from logoscope.synthesis.chance import Rng
 from logoscope.synthesis.finish import Finish, overlay, printed, sign, stitched
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import blur, flat, spread, to_pixels
 from logoscope.synthesis.warp import Pose, warp
 

@@ -1,27 +1,13 @@
-"""Trains the shipped finder: python recipes/finder.py DATA OUT [--start WEIGHTS]. Run it again to resume."""
-
-import argparse
-from pathlib import Path
+"""Trains the shipped finder: python recipes/finder.py DATA OUT"""
 
 import corpus
 import torch
+from stage import read_arguments, train
 
-from logoscope.cli.training_progress import training_progress
-from logoscope.detector.config import FINDER
-from logoscope.detector.first_stage import FirstStage
-from logoscope.training.loop import Budget, fit
-from logoscope.training.open_set.finder import finder_task, load_finder, save_finder
+from logoscope.training.open_set.finder import finder_task
+from logoscope.training.open_set.networks import FinderNetwork, load_network
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path)
-parser.add_argument("out", type=Path)
-parser.add_argument("--steps", type=int, default=6000)
-parser.add_argument("--start", type=Path, help="a finder.safetensors to go on from, in place of ImageNet weights")
-arguments = parser.parse_args()
-
+arguments = read_arguments(__doc__, steps=9000)
 torch.manual_seed(0)
-network = load_finder(arguments.start) if arguments.start else FirstStage(FINDER, pretrained=True)
-task = finder_task(network, corpus.load(arguments.data)[0])
-with training_progress() as report:
-    fit(task, Budget(arguments.steps), arguments.out / "finder", report=report)
-save_finder(network, arguments.out / "finder.safetensors")
+network = load_network(FinderNetwork(), arguments.start) if arguments.start else FinderNetwork(pretrained=True)
+train("finder", network, finder_task(network, corpus.load(arguments.data)[0]), arguments)

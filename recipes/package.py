@@ -1,31 +1,29 @@
-"""Turns trained networks into the files that ship: python recipes/package.py DATA OUT
+"""Turns trained networks into the files that ship: python recipes/package.py DATA OUT [NAME...]
 
-OUT holds `finder.safetensors` and `embedder.safetensors`. It gets `finder.onnx`, `embedder.onnx` and
-`calibration.safetensors`, and the 32-bit models in `float/`.
+Each OUT/NAME.safetensors gives OUT/NAME.onnx in 8 bits, and OUT/float/NAME.onnx in 32.
 """
 
 import sys
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import corpus
-import held_out
 
-from logoscope.recognition.embedder import Embedder
-from logoscope.recognition.finder import Finder
-from logoscope.training.open_set.embedder import load_embedder
-from logoscope.training.open_set.finder import load_finder
-from logoscope.training.open_set.mining import gather_crowd, mine_decoys
-from logoscope.training.open_set.packaging import export_embedder, export_finder
+from logoscope.detector.config import LITE
+from logoscope.detector.first_stage import FirstStage
+from logoscope.training.open_set import networks, packaging
+from logoscope.training.open_set.verifier import VerifierNetwork
 
-data, out = map(Path, sys.argv[1:])
-training, unseen = corpus.load(data)
-network = load_embedder(out / "embedder.safetensors")
-export_embedder(network, training, out / "float/embedder.onnx", out / "embedder.onnx")
-export_finder(load_finder(out / "finder.safetensors"), training, out / "float/finder.onnx", out / "finder.onnx")
+NETWORKS = {
+    "finder": (networks.FinderNetwork, packaging.export_finder),
+    "symbol-finder": (partial(FirstStage, LITE), packaging.export_finder),
+    "embedder": (networks.EmbedderNetwork, packaging.export_embedder),
+    "reader": (networks.ReaderNetwork, packaging.export_reader),
+    "verifier": (VerifierNetwork, packaging.export_verifier),
+}
 
-finder, embedder = Finder(out / "finder.onnx"), Embedder(out / "embedder.onnx")
-some = replace(training, backgrounds=training.backgrounds[::3], photos=training.photos[::3])
-decoys = mine_decoys(finder, some, (network.config.crop_width, network.config.crop_height), scenes=100)
-crowd = gather_crowd(embedder, training, decoys)
-held_out.calibrate(data, unseen, finder, embedder, crowd).save(out / "calibration.safetensors")
+data, out = map(Path, sys.argv[1:3])
+training = corpus.load(data)[0]
+for name in sys.argv[3:] or NETWORKS:
+    build, export = NETWORKS[name]
+    export(networks.load_network(build(), out / f"{name}.safetensors"), training, out / f"{name}.onnx")

@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from logoscope.media.crops import cut
-from logoscope.recognition.network import EmbedderNetwork
+from logoscope.recognition.describe.embedder import Embedder
 from logoscope.training.open_set.corpus import Corpus, LabelledPhoto
+from logoscope.training.open_set.networks import EmbedderNetwork
 
 
-def retrieval(held_out: Corpus, width: int, height: int) -> Callable[[EmbedderNetwork], dict[str, float]]:
+def retrieval(held_out: Corpus) -> Callable[[EmbedderNetwork], dict[str, float]]:
     """Scores a network on real crops of held-out brands: each crop ranks the others, by mean average precision."""
 
     def gather(photos: list[LabelledPhoto]) -> tuple[torch.Tensor, np.ndarray]:
-        crops = np.concatenate([cut(photo.pixels, photo.boxes, width, height) for photo in photos])
+        crops = np.concatenate([Embedder.cut(photo.pixels, photo.boxes) for photo in photos])
         return torch.from_numpy(crops), np.array([brand for photo in photos for brand in photo.brands])
 
     cars = {brand for photo in held_out.crops for brand in photo.brands}

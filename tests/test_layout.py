@@ -6,7 +6,7 @@ from pathlib import Path
 import logoscope
 
 ORDER = (
-    "core media datasets runtime synthesis detector recognition generator metrics training search review evaluation"
+    "core media datasets runtime recognition synthesis detector generator metrics training search review evaluation"
     " exposure web cli"
 )
 PACKAGE = Path(logoscope.__file__).parent
@@ -41,6 +41,6 @@ print(*{name.split(".")[0] for name in sys.modules})
     assert {"torch", "onnxruntime", "openvino_telemetry", "fsspec", "ray", "unittest"}.isdisjoint(loaded.stdout.split())
 
 
-def test_the_search_weights_stay_small():
-    names = "finder.onnx", "embedder.onnx", "calibration.safetensors", "finder.safetensors"
-    assert sum((PACKAGE / "weights" / name).stat().st_size for name in names) < 45e6
+def test_the_packaged_weights_stay_within_their_limits():
+    sizes = [path.stat().st_size for path in (PACKAGE / "weights").iterdir()]
+    assert sum(sizes) < 160e6 and max(sizes) < 95e6

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from logoscope import Gallery, LogoscopeError, Reference, enroll, find
+from logoscope.core.boxes import as_boxes, iou
 from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import fit
 from logoscope.media.photos import read_photo
@@ -33,11 +34,11 @@ def test_a_saved_gallery_finds_the_same(example_gallery, saved, examples):
 
 def test_a_gallery_from_other_weights_is_embedded_again(example_gallery, saved, tmp_path):
     with zipfile.ZipFile(saved) as old, zipfile.ZipFile(tmp_path / "bare.zip", "w") as bare:
-        for name in set(old.namelist()) - {"embeddings.npy"}:
+        for name in set(old.namelist()) - {"appearances.safetensors"}:
             bare.writestr(name, old.read(name))
     loaded = Gallery.load(rewritten(tmp_path / "bare.zip", tmp_path / "old.gallery", embedded_with="others"))
     for entry, original in zip(loaded.entries, example_gallery.entries, strict=True):
-        np.testing.assert_array_equal(entry.embeddings, original.embeddings)
+        np.testing.assert_equal(vars(entry.appearance), vars(original.appearance))
 
 
 def test_a_newer_or_damaged_gallery_is_refused(saved, tmp_path):
@@ -100,7 +101,7 @@ def test_a_crop_finds_its_logo_and_a_counter_example_removes_a_hit(example_galle
     crop = read_photo(photo).pixels[top:bottom, left:right]
     assert find(Gallery().extended([Reference("cropped", crop)]), photo)[0].detections[0].score > 0.9
     after = find(example_gallery.extended([Reference(hit.brand, crop, counter=True)]), photo, min_score=0)[0]
-    assert all(found.score < hit.score for found in after.detections if found.box == hit.box)
+    assert all(found.score < 0.5 for found in after.detections if iou(as_boxes(found.box), as_boxes(hit.box)) > 0.3)
 
 
 def test_an_empty_gallery_is_refused(examples):

@@ -17,11 +17,14 @@ from logoscope.media.photos import read_photo
 from logoscope.runtime import gpu
 from logoscope.runtime.batching import Batcher
 from logoscope.runtime.session import SHIPPED
+from logoscope.search import logos
 
 
 @pytest.fixture
 def stand_in(monkeypatch):
     monkeypatch.setattr(gpu, "PROVIDER", ("CPUExecutionProvider", {}))
+    yield
+    logos._spotter_of.cache_clear()  # It would keep the stand-in for later tests.
 
 
 def test_waiting_requests_of_one_shape_run_together():
@@ -60,7 +63,7 @@ def test_a_search_finds_what_it_does_on_the_processor(stand_in, example_gallery,
     for result, wanted in zip(find(example_gallery, photos, tmp_path, device="cuda"), expected, strict=True):
         for hit in (hit for hit in wanted.detections if hit.score > 0.7):
             assert any(
-                own.brand == hit.brand and iou(as_boxes(own.box), as_boxes(hit.box)) > 0.7 for own in result.detections
+                own.brand == hit.brand and iou(as_boxes(own.box), as_boxes(hit.box)) > 0.8 for own in result.detections
             )
     with pytest.raises(LogoscopeError, match="other settings"):
         find(example_gallery, photos, tmp_path)

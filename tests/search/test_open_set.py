@@ -1,5 +1,6 @@
 """The shipped weights on the examples."""
 
+import io
 from dataclasses import replace
 
 import cv2
@@ -13,7 +14,7 @@ from logoscope.evaluation.evaluate import evaluate
 from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import fit
 from logoscope.media.photos import read_photo
-from logoscope.recognition.calibration import Calibration
+from logoscope.recognition.name.calibration import Calibration
 from logoscope.search.open_set import GallerySpotter
 
 
@@ -52,9 +53,26 @@ def test_a_small_logo_in_a_24_megapixel_photo_is_found_in_upright_pixels(example
     assert [hit.brand for hit in result.detections if iou(as_boxes(hit.box), truth) > 0.6] == ["zumbrik"]
 
 
+def test_boxes_are_the_same_in_a_picture_and_in_its_jpeg(example_gallery, examples):
+    for path in sorted((examples / "photos").iterdir()):
+        Image.open(path).save(copy := io.BytesIO(), "JPEG", quality=80)
+        first, second = find(example_gallery, [path, copy.getvalue()])
+        for hit in (hit for hit in first.detections if hit.score > 0.8):
+            assert min(np.abs(np.subtract(hit.box, again.box)).max() for again in second.detections) < 6
+
+
+def test_thorough_keeps_every_hit_of_the_default(example_gallery, examples):
+    default, thorough = (
+        find(example_gallery, examples / "photos", effort=effort) for effort in ("balanced", "thorough")
+    )
+    for less, more in zip(default, thorough, strict=True):
+        for hit in less.detections:
+            assert any(own.brand == hit.brand and own.score >= hit.score for own in more.detections)
+
+
 def test_the_fingerprint_covers_the_calibration(example_gallery):
     shipped = Calibration.load()
     spotters = (
-        GallerySpotter(example_gallery, calibration=one) for one in (shipped, replace(shipped, bias=shipped.bias + 1))
+        GallerySpotter(example_gallery, calibration=one) for one in (shipped, replace(shipped, shape=shipped.shape + 1))
     )
     assert len({spotter.fingerprint for spotter in spotters}) == 2

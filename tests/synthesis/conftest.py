@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from logoscope.synthesis.marks import Mark
+from logoscope.media.artwork.marks import Mark
 
 
 def draw_logo(text, rgb=(200, 20, 30)):

@@ -11,13 +11,13 @@ from PIL import Image
 
 from logoscope.core.boxes import iou, mask_box
 from logoscope.core.errors import LogoscopeError
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import LUMA, colour, contrasting, grain
 from logoscope.synthesis.compose import open_preset
 from logoscope.synthesis.finish import FINISHES
 from logoscope.synthesis.grounds import any_ground, lay_goods
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import flat, to_pixels
 from logoscope.synthesis.settings import SceneSettings
 from logoscope.synthesis.views import loosened, view

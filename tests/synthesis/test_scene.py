@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logoscope.core.boxes import as_boxes, intersection, mask_box
-from logoscope.synthesis.marks import Mark
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.paint import flat
 from logoscope.synthesis.scene import Scene, make_on
 from logoscope.synthesis.warp import Pose, warp

@@ -33,9 +33,8 @@ from logoscope.training.detector.data import PhotoSource
 from logoscope.training.detector.export import export_detector
 from logoscope.training.detector.presets import ABLATION, LITE, PAPER, customised
 from logoscope.training.detector.validation import BestKeeper, detect_all
-from logoscope.training.detector.weights import TrainedDetector, start_from
+from logoscope.training.detector.weights import TrainedDetector, save_first_stage, start_from
 from logoscope.training.loop import Budget, Status, make_accelerator
-from logoscope.training.open_set.finder import save_finder
 
 FRAMING = Framing(long_side=64)
 SMALL = {"backbone": "test_resnet", "channels": 16, "roi_widths": (32,), "proposals": 16, "roi_samples": 16}
@@ -104,7 +103,7 @@ def test_gradients_reach_the_pictures_through_a_frozen_detector(trained):
 
 
 def test_lite_starts_from_a_finder_and_new_brands_get_a_new_classifier(trained, tmp_path):
-    save_finder(finder := FirstStage(TINY.config), tmp_path / "finder.safetensors")
+    save_first_stage(finder := FirstStage(TINY.config), tmp_path / "finder.safetensors")
     start_from(network := Detector(TINY.config, ("x", "y")), tmp_path / "finder.safetensors")
     torch.testing.assert_close(network.first_stage.state_dict(), finder.state_dict(), atol=2e-3, rtol=0)
     start_from(network, trained)
@@ -193,7 +192,7 @@ def test_photos_without_labels_are_not_taken_for_artwork(cli, labelled, tmp_path
 
 def test_two_processes_are_killed_and_go_on(labelled, tmp_path):
     write_labels(labelled, "coco", tmp_path / "data")
-    save_finder(FirstStage(TINY.config), tmp_path / "start.safetensors")
+    save_first_stage(FirstStage(TINY.config), tmp_path / "start.safetensors")
     out = tmp_path / "out"
     options = ["--backbone", "test_resnet", "--start", tmp_path / "start.safetensors", "--size", 64, "--batch-size", 1]
 

@@ -1,108 +1,189 @@
-"""The finder's and embedder's training, from the corpus to 8-bit files and a calibration."""
+"""The training of the search's networks, from the corpus to 8-bit files and a calibration."""
 
 import numpy as np
 import pytest
 import torch
 
-from logoscope.detector.config import FINDER
+from logoscope.core.boxes import as_boxes
+from logoscope.core.detections import Detection
+from logoscope.detector.config import LITE
 from logoscope.detector.first_stage import FirstStage
 from logoscope.media.photos import read_photo
-from logoscope.recognition.embedder import Embedder, shipped_embedder
-from logoscope.recognition.finder import shipped_finder
-from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
+from logoscope.recognition.describe.embedder import Embedder
+from logoscope.recognition.describe.reader import Reading
+from logoscope.recognition.networks import shipped_networks
 from logoscope.runtime.session import SHIPPED, Session
+from logoscope.training.logistic import fit_logistic
 from logoscope.training.loop import Budget, fit
-from logoscope.training.open_set.calibration import fit_logistic
+from logoscope.training.open_set import packaging, verifier
+from logoscope.training.open_set.calibration import Trial
 from logoscope.training.open_set.corpus import Corpus, LabelledPhoto, MarkLibrary, invented_marks
-from logoscope.training.open_set.embedder import embedder_task, load_embedder, pair_loss, save_embedder
+from logoscope.training.open_set.embedder import embedder_task, imitation_loss, pair_loss, taught_by
 from logoscope.training.open_set.embedder_data import PairSampler
-from logoscope.training.open_set.finder import finder_task, load_finder
+from logoscope.training.open_set.finder import finder_task, scene_batches
 from logoscope.training.open_set.finder_data import SceneSampler
-from logoscope.training.open_set.mining import gather_crowd, mine_decoys
-from logoscope.training.open_set.packaging import export_embedder, export_finder
+from logoscope.training.open_set.mining import gather_cohorts, mine_decoys
+from logoscope.training.open_set.networks import (
+    EmbedderNetwork,
+    FinderNetwork,
+    ReaderNetwork,
+    load_network,
+    save_network,
+)
+from logoscope.training.open_set.reader import LineSampler, reader_task
+from logoscope.training.open_set.siglip import Siglip
 
 
 @pytest.fixture(scope="module")
 def corpus(examples):
     cat, wall = (read_photo(examples / f"photos/{name}.jpg").pixels for name in ("cat", "wall"))
-    photo = LabelledPhoto(wall, np.float32([[50, 60, 200, 140]]), ("real",))
+    photo = LabelledPhoto(wall, np.float32([[50, 60, 200, 140], [220, 60, 300, 140]]), ("real", "real"))
     return Corpus(MarkLibrary(invented_marks(24, [None], seed=5)), [cat], [None], [photo])
 
 
-def test_scene_boxes_lie_in_the_picture(corpus):
-    batch = next(SceneSampler(corpus).batches(np.random.default_rng(0), 30))
+@pytest.fixture(scope="module")
+def trainable(examples):
+    return lambda network, name: load_network(network, examples.parent / f"weights/{name}.safetensors")
+
+
+def test_scene_boxes_lie_in_the_picture_and_lettering_is_marked(corpus):
+    batch = next(scene_batches(SceneSampler(corpus), np.random.default_rng(0), 30))
     boxes = torch.cat(batch.gt_xyxy)
     assert len(boxes) > 60
     assert ((boxes >= 0) & (boxes <= 256)).all()
     assert (boxes[:, 2:] > boxes[:, :2]).all()
+    assert batch.lettering.isfinite().all() and 0.002 < batch.lettering[:, 0].mean() < 0.1
 
 
 def test_a_batch_pairs_each_view_with_its_partner(corpus):
-    batch = next(PairSampler(corpus, (96, 64), 12).batches(np.random.default_rng(0), torch.zeros(24, 1)))
+    batch = next(PairSampler(corpus, 12).batches(np.random.default_rng(0), torch.zeros(24, 1)))
     assert len(set(batch.marks.tolist())) == 12
-    embeddings, _ = shipped_embedder().embed(batch.crops.numpy())
+    embeddings, _ = shipped_networks().embedder.embed(batch.crops.numpy())
     assert ((embeddings[:12] @ embeddings[12:24].T).argmax(axis=1) == np.arange(12)).sum() >= 9
 
 
-def test_pair_loss_is_small_only_when_partners_agree():
+def test_losses_are_small_only_where_they_should_be():
     views = torch.eye(8)[:4]
     assert pair_loss(torch.cat([views, views]), 4) < 1e-3
     assert pair_loss(torch.cat([views, views.roll(1, 0)]), 4) > 10
+    assert (
+        imitation_loss(views[[0, 0, 1, 1]], views[[2, 2, 3, 3]])
+        < 1e-3
+        < imitation_loss(views[[0, 1, 0, 1]], views[[2, 2, 3, 3]])
+    )
 
 
-def test_both_tasks_train(corpus, tmp_path):
+def test_every_task_trains(corpus, tmp_path):
     torch.manual_seed(0)
-    finder, embedder = FirstStage(FINDER), EmbedderNetwork(EmbedderConfig())
+    finder, embedder, reader, tower = FinderNetwork(), EmbedderNetwork(), ReaderNetwork(), Siglip(2, layers=1)
+    decoys = mine_decoys(shipped_networks().finder, corpus, scenes=2)
+    taught, crops = taught_by(shipped_networks().verifier, corpus, decoys), verifier.lessons(corpus, 4)
     for network, task in (
-        (finder, finder_task(finder, corpus, batch_size=1)),
-        (embedder, embedder_task(embedder, corpus, pairs=4)),
+        (finder, finder_task(finder, corpus, batch_size=2)),
+        (embedder, embedder_task(embedder, corpus, pairs=4, decoys=decoys, taught=taught)),
+        (reader, reader_task(reader, LineSampler(corpus), rows=1)),
+        (tower, verifier.imitation_task(tower, crops, torch.randn(4, 768))),
     ):
         before = [parameter.clone() for parameter in network.parameters() if parameter.requires_grad]
         fit(task, Budget(steps=2), tmp_path / type(network).__name__)
         after = [parameter for parameter in network.parameters() if parameter.requires_grad]
         assert not any(torch.equal(*pair) for pair in zip(before, after, strict=True) if pair[0].ndim > 1)
-    save_embedder(embedder, tmp_path / "embedder.safetensors")
-    assert torch.allclose(
-        load_embedder(tmp_path / "embedder.safetensors").head[1].weight, embedder.head[1].weight, atol=1e-3
-    )
+    save_network(reader, tmp_path / "reader.safetensors")
+    again = load_network(ReaderNetwork(), tmp_path / "reader.safetensors")
+    assert torch.allclose(again.classify.weight, reader.classify.weight, atol=1e-3)
 
 
-def test_the_trainable_finder_exports_to_the_shipped_one(corpus, tmp_path):
-    network = load_finder(SHIPPED / "finder.safetensors")
-    export_finder(network, corpus, tmp_path / "float.onnx", tmp_path / "int8.onnx")
+def test_the_trainable_finder_exports_to_the_shipped_one(corpus, trainable, tmp_path):
+    network = trainable(FinderNetwork(), "finder")
+    packaging.export_finder(network, corpus, tmp_path / "finder.onnx", examples=16)
+    pictures = next(scene_batches(SceneSampler(corpus), np.random.default_rng(1), 8)).pictures[:, :192]
+    with torch.no_grad():
+        boxes, scores, lettering = (output.numpy() for output in network(pictures))
+    sure, lettered = scores > 0.4, lettering[:, 0] > 1
+    assert sure.sum() > 50 and lettered.any()
+    for path, pixels, score in (
+        (tmp_path / "float/finder.onnx", 0.01, 1e-3),
+        (tmp_path / "finder.onnx", 1.5, 0.05),
+        (SHIPPED / "finder.onnx", 1.5, 0.05),
+    ):
+        exported_boxes, exported_scores, exported_lettering = Session(path).run(pictures.numpy())
+        assert np.abs(exported_boxes - boxes)[sure].mean() < pixels
+        assert np.abs(exported_scores - scores)[sure].mean() < score
+        assert (exported_lettering[:, 0][lettered] > 0).mean() > 0.97
+
+
+def test_the_detectors_start_exports_to_the_shipped_symbol_finder(corpus, tmp_path):
+    network = load_network(FirstStage(LITE), SHIPPED / "detector-start.safetensors")
+    packaging.export_finder(network, corpus, tmp_path / "finder.onnx", examples=16)
     picture = SceneSampler(corpus).scene(np.random.default_rng(1))[0][None, :192]
     with torch.no_grad():
         boxes, scores = (output.numpy() for output in network(torch.from_numpy(picture)))
     sure = scores > 0.4
     assert sure.any()
     for path, pixels, score in (
-        (tmp_path / "float.onnx", 0.01, 1e-3),
-        (tmp_path / "int8.onnx", 6, 0.15),
-        (SHIPPED / "finder.onnx", 6, 0.15),
+        (tmp_path / "float/finder.onnx", 0.01, 1e-3),
+        (tmp_path / "finder.onnx", 6, 0.15),
+        (SHIPPED / "symbol-finder.onnx", 6, 0.15),
     ):
         exported_boxes, exported_scores = Session(path).run(picture)
         np.testing.assert_allclose(exported_boxes[sure], boxes[sure], atol=pixels)
         np.testing.assert_allclose(exported_scores[sure], scores[sure], atol=score)
 
 
-def test_the_trainable_embedder_exports_to_the_shipped_one(corpus, examples, tmp_path):
-    network = load_embedder(examples.parent / "weights/embedder.safetensors")
-    export_embedder(network, corpus, tmp_path / "float.onnx", tmp_path / "int8.onnx")
-    crops = next(PairSampler(corpus, (96, 64), 6).batches(np.random.default_rng(1), torch.zeros(24, 1))).crops[:12]
+def test_the_trainable_embedder_exports_to_the_shipped_one(corpus, trainable, tmp_path):
+    network = trainable(EmbedderNetwork(), "embedder")
+    packaging.export_embedder(network, corpus, tmp_path / "embedder.onnx", examples=24)
+    crops = next(PairSampler(corpus, 6).batches(np.random.default_rng(1), torch.zeros(24, 1))).crops[:12]
     with torch.no_grad():
         expected = network(crops)[0].numpy()
-    for embedder in (Embedder(tmp_path / "int8.onnx"), shipped_embedder()):
+    for embedder in (Embedder(Session(tmp_path / "embedder.onnx")), shipped_networks().embedder):
         assert (embedder.embed(crops.numpy())[0] * expected).sum(axis=1).min() > 0.97
 
 
-def test_the_crowd_is_decoys_and_other_logos(corpus):
-    decoys = mine_decoys(shipped_finder(), corpus, (96, 64), scenes=6)
-    crowd = gather_crowd(shipped_embedder(), corpus, decoys, size=4)
-    np.testing.assert_allclose(np.linalg.norm(crowd, axis=1), np.ones(4), atol=1e-4)
+def test_the_trainable_reader_and_its_export_read_their_lessons(corpus, trainable, tmp_path):
+    packaging.export_reader(trainable(ReaderNetwork(), "reader"), corpus, tmp_path / "reader.onnx", examples=4)
+    sampler, rng = LineSampler(corpus), np.random.default_rng(3)
+    lines = [sampler.line(rng) for _ in range(40)]
+    for session in map(Session, (tmp_path / "reader.onnx", SHIPPED / "reader.onnx")):
+        assert sum(Reading.of(None, session.run(strip[None])[0][0]).text == text for strip, text in lines) >= 16
 
 
-def test_logistic_regression_recovers_known_odds():
+def test_evening_out_ranges_changes_no_result():
+    torch.manual_seed(0)
+    tower, crops = Siglip(2, layers=1).eval(), torch.randint(255, (3, 32, 32, 3))
+    before = tower(crops)
+    verifier.even_out_ranges(tower, lambda: tower(crops))
+    assert tower.layers[0].mlp.scale.std() > 0
+    torch.testing.assert_close(tower(crops), before, atol=1e-4, rtol=1e-3)
+
+
+def test_the_projection_keeps_what_tells_logos_apart():
+    torch.manual_seed(0)
+    logos, nuisance = (
+        torch.randn(400, 1, 6) * torch.eye(6)[0],
+        torch.randn(400, 3, 6) * torch.tensor([0.1, 5, 1, 1, 1, 1]),
+    )
+    verifier.fit_projection(projection := torch.nn.Linear(6, 1), logos * 3 + nuisance, shrinkage=0.1)
+    assert projection.weight[0].abs().argmax() == 0
+
+
+def test_the_cohorts_are_unit_vectors(corpus):
+    decoys = mine_decoys(shipped_networks().finder, corpus, scenes=2)
+    for cohort in gather_cohorts(shipped_networks(), corpus, decoys, size=5):
+        np.testing.assert_allclose(np.linalg.norm(cohort, axis=1), np.ones(5), atol=1e-4)
+
+
+def test_a_trial_judges_only_what_its_labels_can_tell():
+    boxes = as_boxes([[0, 0, 100, 50], [0, 0, 30, 50], [200, 0, 300, 50], [0, 0, 100, 50]])
+    trial, brands = Trial(None, None, ("acme",), boxes[:1]), ["acme", "acme", "acme", "other"]
+    assert trial.judge(boxes, brands).tolist() == [1, 0, -1, 0]
+    unboxed = trial._replace(boxes=None).boxed([Detection("acme", 0.9, (200, 0, 300, 50))])
+    assert unboxed.judge(boxes, brands).tolist() == [-1, -1, 1, 0]
+
+
+def test_logistic_regression_recovers_known_odds_and_keeps_a_held_weight():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(20_000, 2))
     right = rng.random(20_000) < 1 / (1 + np.exp(-(features @ [2, -1] + 0.5)))
-    np.testing.assert_allclose(np.concatenate(fit_logistic(features, right)), [2, -1, 0.5], atol=0.08)
+    np.testing.assert_allclose(fit_logistic(features, right, np.zeros(3), 0.1), [2, -1, 0.5], atol=0.08)
+    assert fit_logistic(features, right, np.array([0, -3, 0]), [0.1, 1e8, 0.1])[1] == pytest.approx(-3, abs=1e-3)

@@ -155,3 +155,29 @@ def test_what_is_not_undone_goes_for_good(client, gallery, tmp_path, monkeypatch
     while any((tmp_path / "data" / "scratch").iterdir()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def test_a_brand_has_names_with_or_without_pictures(client, gallery):
+    def name(text, brand=None):
+        return client.ok("POST", f"{path}/names", json={"name": text, "brand": brand})
+
+    path = f"/galleries/{gallery}"
+    name("Emirates"), name("Fly Better", "Emirates"), name("VELQUO")
+    view = name("Velquo Sport", "velquo")
+    assert view["names"] == {"Emirates": ["Emirates", "Fly Better"], "velquo": ["VELQUO", "Velquo Sport"]}
+    assert view["brands"] == ["Emirates", "tolmivo", "velquo", "zumbrik"]
+    assert client.ok("DELETE", f"{path}/names?brand=velquo&name=VELQUO")["names"]["velquo"] == ["Velquo Sport"]
+    assert client.refusal("DELETE", f"{path}/names?brand=velquo&name=VELQUO")[0] == 404
+    assert client.refusal("POST", f"{path}/names", json={"name": "Fly", "brand": "nobody"})[0] == 404
+    assert "needs a logo file" in client.refusal("POST", f"{path}/names", json={"name": "X"})[1]
+
+    removed = client.delete(f"/api{path}/brands?brand=velquo&undoable=true")
+    assert (list(removed.json()["names"]), "velquo" in removed.json()["brands"]) == (["Emirates"], False)
+    assert client.ok("DELETE", f"{path}/brands?brand=Emirates")["names"] == {}
+    client.ok("POST", f"/undo/{removed.headers['Undo']}")
+    assert client.ok("GET", path)["names"] == {"velquo": ["Velquo Sport"]}
+
+
+def test_enrolment_notes_are_shown(client):
+    notes = upload(client, ["海信.png"])["notes"]
+    assert any(note["brand"] == "海信" and "found by shape alone" in note["text"] for note in notes)

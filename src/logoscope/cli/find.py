@@ -13,20 +13,30 @@ from logoscope.runtime.device import Device
 from logoscope.search.summary import Summary
 
 if TYPE_CHECKING:
+    from logoscope.recognition.gallery import Gallery
     from logoscope.search.job import Search
 
 app = typer.Typer()
 
 EffortOption = Annotated[Effort, typer.Option(help="Speed or accuracy, for logo files and galleries.")]
 
+NameOption = Annotated[
+    list[str] | None,
+    typer.Option("--name", help="A name to look for by reading, or BRAND=NAME for how a brand is spelt. Repeatable."),
+]
+
+_NO_LOGOS = "-"
 _ABSENT_ROWS = 30  # With more brands than this, those that were not found are only counted.
 
 
 @app.command(cls=RayCommand)
 def find(
     logos: Annotated[str, typer.Argument(help="A logo file, a folder of them, a saved gallery or a trained model.")],
-    inputs: Annotated[list[str], typer.Argument(help="Photos, videos and folders of them, by path or URL.")],
     out: Annotated[str, typer.Option(help="The folder or URL for the results. The same search there is resumed.")],
+    inputs: Annotated[
+        list[str] | None, typer.Argument(help="Photos, videos and folders of them, by path or URL.")
+    ] = None,
+    names: NameOption = None,
     min_score: Annotated[
         float, typer.Option(help="The lowest probability that counts; 0 keeps all.")
     ] = DEFAULT_MIN_SCORE,
@@ -39,10 +49,19 @@ def find(
     ray: RayOption = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier search in the folder.")] = False,
 ) -> None:
-    """Find logos in photos and videos."""
+    """Find logos in photos and videos. To look for names alone, give one input, or - for LOGOS."""
     from logoscope.search.job import Options, Search
+    from logoscope.search.logos import open_gallery
 
-    search = Search(logos, inputs, out, Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray))
+    if not inputs:
+        if not names:
+            raise typer.BadParameter("give the photos or videos to search, after LOGOS")
+        logos, inputs = _NO_LOGOS, [logos]
+    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray)
+    sought = open_gallery([] if logos == _NO_LOGOS else logos, _parsed(names)) if names else logos
+    search = Search(sought, inputs, out, options)
+    if gallery := getattr(search.spotter, "gallery", None):
+        _print_notes(gallery)
     summary = _run(search, overwrite)
     if others := search.passed_over:
         kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others.most_common(8))
@@ -50,6 +69,17 @@ def find(
     _print_summary(summary, str(search.out))
     if summary.errors:
         raise typer.Exit(1)
+
+
+def _parsed(names: list[str] | None) -> list[str | tuple[str, str]]:
+    return [(brand, name) if sign else name for brand, sign, name in (text.rpartition("=") for text in names or ())]
+
+
+def _print_notes(gallery: "Gallery") -> None:
+    for brand, note in gallery.notes[:_ABSENT_ROWS]:
+        console.err.print(f"note: {brand}: {note}")
+    if len(gallery.notes) > _ABSENT_ROWS:
+        console.err.print(f"note: and {len(gallery.notes) - _ABSENT_ROWS:,} more, which `Gallery.notes` lists")
 
 
 def _run(search: "Search", overwrite: bool) -> Summary:
@@ -100,11 +130,17 @@ def _print_summary(summary: Summary, out: str) -> None:
 
 @app.command()
 def enroll(
-    logos: Annotated[Path, typer.Argument(help="A logo file, or a folder: file stem or sub-folder name = brand.")],
     out: Annotated[Path, typer.Option(help="The gallery file. One that exists is extended.")],
+    logos: Annotated[
+        Path | None, typer.Argument(help="A logo file, or a folder: file stem or sub-folder name = brand.")
+    ] = None,
+    names: NameOption = None,
 ) -> None:
     """Save logos as a gallery, which `find` opens at once however large it is."""
     from logoscope.search.enroll import enroll as enroll_logos
 
-    gallery = enroll_logos(logos, out)
+    if not (logos or names):
+        raise typer.BadParameter("give LOGOS, or a --name")
+    gallery = enroll_logos(logos or [], out, names=_parsed(names))
+    _print_notes(gallery)
     console.out.print(f"{out}: {len(gallery.brands):,} brands, {len(gallery.entries):,} references")

@@ -12,7 +12,8 @@ def as_boxes(boxes: ArrayLike) -> Boxes:
 
 
 def area(boxes: Boxes) -> Floats:
-    return np.maximum(boxes[:, 2:] - boxes[:, :2], 0).prod(axis=1)
+    sizes = np.maximum(boxes[:, 2:] - boxes[:, :2], 0)
+    return sizes[:, 0] * sizes[:, 1]
 
 
 def log_aspect(boxes: Boxes) -> Floats:
@@ -22,6 +23,11 @@ def log_aspect(boxes: Boxes) -> Floats:
 
 def clip(boxes: Boxes, width: float, height: float) -> Boxes:
     return np.clip(boxes, 0, np.array([width, height, width, height], boxes.dtype))
+
+
+def hull(boxes: Boxes) -> Boxes:
+    """The one box, of shape (4,), around them all."""
+    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
 def intersection(first: Boxes, second: Boxes) -> Floats:

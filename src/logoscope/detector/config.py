@@ -48,7 +48,6 @@ class DetectorConfig(BaseModel):
 
 
 LITE = DetectorConfig()
-FINDER = LITE  # The finder is this preset's first stage.
 PAPER = DetectorConfig(
     backbone="resnet50.tv_in1k",
     last_stage_blocks=None,

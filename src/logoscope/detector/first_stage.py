@@ -1,4 +1,4 @@
-"""Backbone, pyramid and proposal head. With the `FINDER` preset, this is the shipped finder."""
+"""Backbone, pyramid and proposal head."""
 
 from torch import Tensor, nn
 

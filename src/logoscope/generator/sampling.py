@@ -25,7 +25,7 @@ from logoscope.generator.tracing import trace
 from logoscope.media.artwork.matting import lift
 from logoscope.media.crops import resize
 from logoscope.media.drawing import encode_picture
-from logoscope.recognition.finder import shipped_finder
+from logoscope.recognition.networks import shipped_networks
 from logoscope.runtime.session import SHIPPED, Session
 
 NUMBERS_PER_SEED = 1_000_000
@@ -147,7 +147,7 @@ class LogoGenerator:
 
 def finder_confidences(pixels: Pixels) -> Floats:
     """The shipped finder's score for each logo that it sees."""
-    return shipped_finder().propose(pixels)[1]
+    return shipped_networks().finder.propose(pixels).scores
 
 
 def best_of(

@@ -53,6 +53,8 @@ def flatten(pixels: Pixels) -> Pixels:
 def shown_photo(image: Image.Image, long_side: int | None = None) -> Photo:
     """The picture, frame or page that an opened file stands at."""
     width, height = shown_size(image)
+    if long_side:  # A long picture is searched in tiles, and each of them needs that size.
+        long_side = round(long_side * max(1, max(width, height) / min(width, height) / 2))
     return Photo(flatten(shown_pixels(image, long_side)), width, height)
 
 

@@ -1,1 +1,1 @@
-"""Naming a box: embedder, gallery and calibration."""
+"""Finding enrolled logos: describing a photo, naming what was described, and the gallery."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from logoscope.core.arrays import Floats
 from logoscope.core.errors import UnreadableFileError
+from logoscope.core.files import file_digest
 from logoscope.core.parallel import core_count
 
 SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
@@ -46,6 +47,7 @@ def _compile(model: Any) -> Any:
         "INFERENCE_NUM_THREADS": core_count(),
         "INFERENCE_PRECISION_HINT": "f32",
         "ENABLE_CPU_PINNING": False,
+        "ENABLE_HYPER_THREADING": True,  # `core_count` counts them, and OpenVINO would leave them idle.
         # Kernels are kept for each picture size. With the default of 5,000, mixed photos fill more than a gigabyte.
         "CPU_RUNTIME_CACHE_CAPACITY": "700",
     }
@@ -83,6 +85,14 @@ def read_model(path: Path) -> bytes:
 
 def model_digest(model: bytes) -> str:
     return hashlib.sha256(model).hexdigest()[:12]
+
+
+def file_model_digest(path: Path) -> str:
+    """`model_digest` of a file, which is not read into memory."""
+    try:
+        return file_digest(path)[:12]
+    except OSError as error:
+        raise UnreadableFileError(path, _NO_MODEL) from error
 
 
 class Session(_Runner):

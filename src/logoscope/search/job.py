@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import asdict
+from typing import cast
 
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Result
 from logoscope.core.effort import DEFAULT_EFFORT
@@ -13,7 +14,7 @@ from logoscope.runtime.device import Device
 from logoscope.search.folder import Manifest
 from logoscope.search.folder.journal import open_journal
 from logoscope.search.inputs import Inputs, Listing
-from logoscope.search.logos import Logos, open_spotter
+from logoscope.search.logos import Artwork, Logos, Names, open_gallery, open_spotter
 from logoscope.search.on_ray import search_on_ray
 from logoscope.search.options import Options
 from logoscope.search.results import Results, SearchOrigin
@@ -87,6 +88,7 @@ def find(
     inputs: Inputs,
     out: Location | None = None,
     *,
+    names: Names = (),
     min_score: float = DEFAULT_MIN_SCORE,
     fps: float = DEFAULT_FPS,
     explain: bool = False,
@@ -104,6 +106,8 @@ def find(
             dict from each brand to one or several; a folder of logo files; a `Gallery` or its file; or a trained model.
         inputs: a photo, a video or a folder, by path or URL; a picture in memory, as for `logos`; or a list of these.
         out: a folder or URL that gets what `logoscope find` writes. The same search there is resumed.
+        names: words to look for by reading: one, a list, or a dict from a brand to the names that spell it. A name that
+            is no brand of `logos` is a brand of its own, and `logos` may be `[]`.
         min_score: the lowest probability that counts as a hit; 0 keeps every box.
         fps: video frames to search a second.
         explain: keep each photo's three nearest candidates, however far they are.
@@ -123,4 +127,5 @@ def find(
         results.table()
     """
     options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray)
+    logos = open_gallery(cast(Artwork, logos), names) if names else logos
     return Results(Search(logos, inputs, out, options).run(overwrite))

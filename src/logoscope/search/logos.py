@@ -23,6 +23,7 @@ from logoscope.search.trained import TrainedSpotter, is_trained_model
 Logo: TypeAlias = Location | Picture | Reference | Gallery
 Artwork: TypeAlias = Logo | Iterable[Logo] | Mapping[str, Logo | Iterable[Logo]]
 Logos: TypeAlias = Artwork | Spotter
+Names: TypeAlias = str | Iterable[str | tuple[str, str]] | Mapping[str, str | Iterable[str]]
 
 
 def refuse_effort(effort: str, reason: str) -> None:
@@ -48,7 +49,9 @@ def _enrolled(logo: Any, brand: str | None, number: int) -> Gallery:
     elif isinstance(logo, str | PathLike):
         with LocalCopies() as copies:
             if is_trained_model(path := copies.path(logo)):
-                raise LogoscopeError(f"{path} is a trained model, which can't be joined with logos or given a brand")
+                raise LogoscopeError(
+                    f"{path} is a trained model, which can't be joined with logos or given a brand or a name"
+                )
             logo = Gallery.from_logos(path)
     elif not isinstance(logo, Gallery):
         raise WrongTypeError(
@@ -58,8 +61,16 @@ def _enrolled(logo: Any, brand: str | None, number: int) -> Gallery:
     return logo if brand is None else logo.renamed(brand)
 
 
-def open_gallery(logos: Artwork) -> Gallery:
-    """From one logo, a list of them, or a dict of each brand's."""
+def _with_names(gallery: Gallery, names: Names) -> Gallery:
+    for given in names.items() if isinstance(names, Mapping) else one_or_many(names):
+        brand, own = given if isinstance(given, tuple) else (None, given)
+        for name in one_or_many(own):
+            gallery = gallery.named(name, brand)
+    return gallery
+
+
+def open_gallery(logos: Artwork, names: Names = ()) -> Gallery:
+    """From one logo, a list of them, or a dict of each brand's; and names, by themselves or in a dict by brand."""
     named: list[tuple[Any, str | None]] = []
     if isinstance(logos, Mapping):
         for brand, own in logos.items():
@@ -69,7 +80,7 @@ def open_gallery(logos: Artwork) -> Gallery:
     else:
         named += ((logo, None) for logo in one_or_many(logos))
     parts = [_enrolled(*pair, number) for number, pair in enumerate(named, 1)]
-    return parts[0] if len(parts) == 1 else Gallery().merged(Gallery(entry for one in parts for entry in one.entries))
+    return _with_names(parts[0] if len(parts) == 1 else Gallery().merged(*parts), names)
 
 
 @lru_cache(maxsize=3)

@@ -1,61 +1,66 @@
-"""Finding enrolled brands with no training: finder, embedder, gallery."""
+"""Finding enrolled brands with no training: each photo is described, and what was described is named."""
 
+from dataclasses import replace
 from importlib.metadata import version
 
+import numpy as np
+
+from logoscope.core.arrays import Floats, Pixels
+from logoscope.core.boxes import as_boxes, suppress
 from logoscope.core.detections import Detection
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.media.photos import Photo
-from logoscope.recognition.calibration import Calibration, probability
-from logoscope.recognition.closer_look import match_closely
-from logoscope.recognition.finder import Finder, shipped_finder
+from logoscope.recognition.describe import describe
+from logoscope.recognition.describe.tiles import tiles
 from logoscope.recognition.gallery import Gallery
-from logoscope.recognition.matcher import Candidates, Matcher
-from logoscope.recognition.naming import distinct, match_logits
+from logoscope.recognition.name.calibration import Calibration
+from logoscope.recognition.name.choice import clashes
+from logoscope.recognition.name.namer import Namer
 from logoscope.recognition.plans import PLANS
 from logoscope.runtime.device import Device
+
+_CUT_OFF = 0.8  # Where tiles overlap, a box at the edge of one ranks at this share of its score.
 
 
 class GallerySpotter:
     """The `Spotter` of a gallery."""
 
-    # Crops are cut at this size. Halving a 24-megapixel JPEG while decoding costs little more than quartering it.
-    decode_side = 2000
-
     def __init__(
         self,
         gallery: Gallery,
         effort: Effort = DEFAULT_EFFORT,
-        finder: Finder | None = None,
         calibration: Calibration | None = None,
         device: Device = Device.CPU,
     ) -> None:
-        self.device, self._plan, self._embedder = device, PLANS[effort], gallery.embedder.on(device)
-        self._finder = finder or (shipped_finder() if device == Device.CPU else Finder(device=device))
-        self._calibration = calibration or Calibration.load()
-        self._matcher = Matcher(Gallery(gallery.entries, self._embedder), self._calibration.crowd)
-        self.brands = gallery.brands
-        self.model_version = (
-            f"logoscope {version('logoscope')}, finder {self._finder.digest}, embedder {self._embedder.digest}"
-        )
-        digests = self._finder.digest, self._embedder.digest, self._calibration.digest, gallery.fingerprint
-        self.fingerprint = "-".join([*digests, effort])
+        self.gallery, self.device, self._effort = gallery, device, effort
+        self._networks, self._calibration = gallery.networks.on(device), calibration or Calibration.load()
+        self._namer = Namer(gallery, self._calibration, self._networks.embedder, self._verify)
+        self.brands, self.decode_side = gallery.brands, PLANS[effort][-1].decode_side
+        weights = (f"{name} {digest}" for name, digest in self._networks.digests.items())
+        self.model_version = ", ".join([f"logoscope {version('logoscope')}", *weights])
+        self.fingerprint = "-".join([self._networks.digest, self._calibration.digest, gallery.fingerprint, effort])
+
+    def __reduce__(self) -> tuple[type["GallerySpotter"], tuple[Gallery, Effort, Calibration, Device]]:
+        return GallerySpotter, (self.gallery, self._effort, self._calibration, self.device)
+
+    def _verify(self, crops: Pixels) -> Floats:
+        return self._networks.verifier.embed(crops)
 
     def spot(self, photo: Photo) -> list[Detection]:
-        boxes, scores = self._finder.propose(photo.pixels, max(photo.width, photo.height), self._plan)
-        if not len(boxes):
-            return []
-        candidates = Candidates.describe(photo.pixels, boxes, scores, self._embedder)
-        if self._plan.second_looks:
-            boxes, matches = match_closely(photo.pixels, candidates, self._matcher, self._calibration)
-        else:
-            matches = self._matcher.match(candidates)
-        logits = match_logits(matches, self._calibration)
-        kept, witnesses = distinct(boxes, matches, logits)
-        height, width = photo.pixels.shape[:2]
-        full_size = boxes[kept] * ([photo.width / width, photo.height / height] * 2)
-        return [
-            Detection(self.brands[brand], round(score, 7), tuple(box))
-            for brand, score, box in zip(
-                matches.brands[kept], probability(logits[witnesses]).tolist(), full_size.round(1).tolist(), strict=True
-            )
-        ]
+        networks, (height, width) = self._networks, photo.pixels.shape[:2]
+        scale = np.array([photo.width / width, photo.height / height] * 2)
+        found, ranks = [], []
+        for tile in tiles(width, height):
+            left, top, right, bottom = tile
+            pixels, inner = photo.pixels[top:bottom, left:right], np.not_equal(tile, (0, 0, width, height))
+            full_side = round(max(pixels.shape) * scale[0])
+            for plan in PLANS[self._effort]:
+                description = describe(pixels, networks.finder, networks.embedder, networks.reader, plan, full_side)
+                for one in self._namer.name(pixels, description, plan):
+                    box = np.add(one.box, (left, top) * 2)
+                    found.append(replace(one, box=tuple((box * scale).round(1).tolist())))
+                    ranks.append(one.score * (_CUT_OFF if (inner & (np.abs(box - tile) < 6)).any() else 1))
+        boxes, brands = as_boxes([one.box for one in found]), np.array([one.brand for one in found])
+        return sorted(
+            (found[at] for at in suppress(clashes(boxes, brands), np.array(ranks))), key=lambda one: -one.score
+        )

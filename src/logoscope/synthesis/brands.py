@@ -6,8 +6,8 @@ from pathlib import Path
 from logoscope.core.arrays import Pixels
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.media.artwork import cut_out, read_artwork
+from logoscope.media.artwork.marks import Mark
 from logoscope.media.discovery import logo_files
-from logoscope.synthesis.marks import Mark
 
 _LONG_SIDE = 512
 _NAMED_FAULTS = 20

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from logoscope.core.arrays import Floats, Pixels
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.chance import Rng, colour, log_uniform, pick
-from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.typesetting import open_font
 
 _ONSETS = [*"bcdfghjklmnprstvwzbcdlmnprstxyq", "", "", "br", "ch", "cl", "gr", "sh", "st", "th", "tr"]
 _VOWELS = [*"aeiouaeioae", "y", "ea", "ou", "io"]
@@ -20,15 +20,6 @@ _TEXT_HEIGHT = 44
 _SIDE = 160
 _BEZIER = np.array([[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 24)])
 _THIRDS = np.linspace(0, 1, 4)[:, None]
-
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
-
-
-@cache
-def _font(path: Path | None, size: int) -> Font:
-    if path is None:
-        return ImageFont.load_default(size)
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def word(rng: Rng) -> str:
@@ -41,7 +32,7 @@ def word(rng: Rng) -> str:
 
 def lettering(rng: Rng, text: str, font_path: Path | None, size: int = _TEXT_HEIGHT) -> Pixels:
     """A mask of `text`, with random weight, spacing and slant."""
-    font, lines = _font(font_path, size), text.split("\n")
+    font, lines = open_font(font_path, size), text.split("\n")
     spacing = pick(rng, (-0.03, 0, 0, 0.03, 0.1, 0.25)) * size
     weight = pick(rng, (0, 0, 0, 1, 1, 2)) * size // _TEXT_HEIGHT
     widths = [[font.getlength(letter) + spacing + weight for letter in line] for line in lines]
@@ -108,7 +99,7 @@ def symbol(rng: Rng) -> Pixels:
     return mask if min(width, height) > 28 and 0.13 < plain < 0.7 else symbol(rng)
 
 
-def _tint(rng: Rng) -> tuple[int, ...]:
+def tint(rng: Rng) -> tuple[int, ...]:
     return tuple(int(value) for value in colour(rng))
 
 
@@ -117,19 +108,19 @@ def wordmark(rng: Rng, fonts: Sequence[Path | None]) -> Mark:
     for _ in range(pick(rng, (0, 0, 0, 0, 0, 1, 1, 2))):
         text += ("\n" if len(text) > 8 or rng.random() < 0.5 else " ") + word(rng)
     text = pick(rng, (str.upper, str.upper, str.lower, str.title))(text)
-    return Mark.from_mask(lettering(rng, text, pick(rng, fonts)), _tint(rng))
+    return Mark.from_mask(lettering(rng, text, pick(rng, fonts)), tint(rng))
 
 
 def glyph(rng: Rng, characters: str, font: Path) -> Mark:
     """Characters of a symbol font or another script, as a logo."""
-    return Mark.from_mask(lettering(rng, characters, font, _SIDE // max(2, len(characters))), _tint(rng))
+    return Mark.from_mask(lettering(rng, characters, font, _SIDE // max(2, len(characters))), tint(rng))
 
 
 def plain_symbol(rng: Rng, fonts: Sequence[Path | None]) -> Mark:
     """An abstract symbol or a single letter: the logos that are hardest to tell from a seam or a fold."""
     letter = pick(rng, "ABCDEFGHKMNPRSTUVWXYZ")
     return Mark.from_mask(
-        symbol(rng) if rng.random() < 0.8 else lettering(rng, letter, pick(rng, fonts), 90), _tint(rng)
+        symbol(rng) if rng.random() < 0.8 else lettering(rng, letter, pick(rng, fonts), 90), tint(rng)
     )
 
 

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from logoscope.core.arrays import Pixels
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.backgrounds import Backgrounds
 from logoscope.synthesis.brands import Artwork
 from logoscope.synthesis.chance import Rng
 from logoscope.synthesis.context import Context
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import blur, spread, to_pixels
 from logoscope.synthesis.preset import Preset, Size
 from logoscope.synthesis.scene import Placed, Scene

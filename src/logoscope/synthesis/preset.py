@@ -9,12 +9,12 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Indices, Pixels
 from logoscope.core.boxes import as_boxes
 from logoscope.core.errors import LogoscopeError
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.backgrounds import Backgrounds
 from logoscope.synthesis.brands import Artwork
 from logoscope.synthesis.camera import compress
 from logoscope.synthesis.chance import Rng, pick
 from logoscope.synthesis.grounds import photo_cut
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.scene import Placed, Scene
 from logoscope.synthesis.settings import SceneSettings
 

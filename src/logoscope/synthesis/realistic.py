@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from logoscope.core.arrays import Pixels
+from logoscope.media.artwork.marks import Mark
 from logoscope.media.fonts import font_folder
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import draw_quality, expose
 from logoscope.synthesis.chance import Rng, log_uniform, pick
 from logoscope.synthesis.grounds import any_ground, lay_goods
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import to_pixels
 from logoscope.synthesis.preset import Preset, Size
 from logoscope.synthesis.scene import Placed, Scene

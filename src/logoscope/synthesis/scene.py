@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from logoscope.core.arrays import Boxes, Floats, Pixels
+from logoscope.core.arrays import Boxes, Floats, Lines, Pixels
 from logoscope.core.boxes import as_boxes, intersection, mask_box
+from logoscope.core.lines import as_lines, moved
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.chance import Rng, colour, pick
 from logoscope.synthesis.finish import apply_logo
 from logoscope.synthesis.grounds import calm
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.paint import blur, over, spread, to_pixels
 from logoscope.synthesis.warp import Pose, Warped, warp
 
@@ -29,6 +30,7 @@ class Placed:
     box: Boxes  # (4,)
     mask: Pixels  # visible pixels within `box`, as booleans
     parts: Boxes  # the boxes of the mark's parts, if it has any
+    lines: Lines = field(default_factory=lambda: as_lines([]))  # the mark's known lettering
 
     def first_part(self) -> "Placed":
         left, top, right, bottom = (self.parts[0] - np.tile(self.box[:2], 2)).astype(int)
@@ -158,6 +160,7 @@ class Scene:
             box=in_scene[0],
             mask=visible[box[1] : box[3], box[0] : box[2]],
             parts=as_boxes([part for part in parts if part]) + offset,
+            lines=moved(warped.lines(mark.lettering), shift=offset[0, :2]) if len(mark.lettering) else as_lines([]),
         )
 
     def add_decoy(self, long_side: float) -> None:

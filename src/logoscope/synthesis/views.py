@@ -6,22 +6,24 @@ import numpy as np
 
 from logoscope.core.arrays import Boxes, Pixels
 from logoscope.core.boxes import as_boxes, mask_box
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import Rng, log_uniform
 from logoscope.synthesis.grounds import any_ground
-from logoscope.synthesis.marks import Mark
 from logoscope.synthesis.scene import draw_board, make_on
 from logoscope.synthesis.warp import Pose, warp
 
 
-def view(mark: Mark, photos: Sequence[Pixels], rng: Rng, margin: float = 0.08) -> tuple[Pixels, Boxes]:
+def view(
+    mark: Mark, photos: Sequence[Pixels], rng: Rng, margin: float = 0.08, own_colours: float = 0.5
+) -> tuple[Pixels, Boxes]:
     """A small picture of `mark` on some surface, and the logo's box in it, of shape (1, 4)."""
     elongation = max(mark.aspect, 1 / mark.aspect)
     long_side = min(log_uniform(rng, 27, 84) * elongation**0.6, 170)
     board = draw_board(rng)
     warped = warp(mark, long_side, Pose.random(rng), rng, max(margin, board * 0.5))
     height, width = warped.alpha.shape
-    made, visible = make_on(any_ground(rng, photos, height, width, 0.45), warped, rng, board, 0.5, calming=0.6)
+    made, visible = make_on(any_ground(rng, photos, height, width, 0.45), warped, rng, board, own_colours, calming=0.6)
     return photograph(made, rng), as_boxes(mask_box(visible) or (0, 0, width, height))
 
 

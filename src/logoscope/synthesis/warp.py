@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logoscope.core.arrays import Floats
+from logoscope.core.arrays import Boxes, Floats, Lines
+from logoscope.core.lines import as_lines, normals, stretches
+from logoscope.media.artwork.marks import Mark
 from logoscope.synthesis.chance import Rng, smooth_noise
-from logoscope.synthesis.marks import Mark
 
 _GRID = 20
 
@@ -53,6 +54,23 @@ class Warped:
     v: Floats  # likewise from top to bottom
     folds: Floats | None  # the creases' slope, for shading
     flat_size: tuple[float, float]  # width and height in pixels before posing
+
+    def lines(self, lettering: Boxes) -> Lines:
+        """Where rows of text, given in fractions of the flat mark, lie on the patch. A curved one gets its chord."""
+        width, height = self.flat_size
+        found = []
+        for left, top, right, bottom in lettering.tolist():
+            off_centre = np.abs(self.v - (top + bottom) / 2) * height
+            ends = [
+                cv2.minMaxLoc(np.abs(self.u - left - (right - left) * share) * width + off_centre)[2]
+                for share in (0.125, 0.875)
+            ]
+            line = stretches(as_lines([*ends[0], *ends[1], 0]) + 0.5, -1 / 6, 7 / 6)
+            x, y = np.minimum(np.mean(ends, axis=0).astype(int), np.array(self.v.shape[::-1]) - 2)
+            slope = np.array([self.v[y, x + 1], self.v[y + 1, x]]) - self.v[y, x]
+            line[0, 4] = (bottom - top) / max(abs(float(normals(line)[0] @ slope)), 0.5 / height)
+            found.append(line[0])
+        return as_lines(found)
 
 
 def warp(mark: Mark, long_side: float, pose: Pose, rng: Rng, margin: float = 0.0) -> Warped:

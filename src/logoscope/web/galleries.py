@@ -98,14 +98,28 @@ class Galleries:
             draft.gallery = draft.gallery.renamed(name, brand)
             draft.edits.moves.append(Move(brand=brand, to=name))
 
-    def remove(self, key: str, brand: str, only: Entry | None = None) -> Removal:
-        """A brand, or `only` one of its pictures."""
+    def add_name(self, key: str, name: str, brand: str | None) -> None:
+        """Without `brand`, the name is that of a brand, which may be new."""
+        with self._changing(key) as draft:
+            if brand is not None:
+                draft.require(brand)
+            elif (same := known_spelling(name, draft.gallery.brands)) in draft.gallery.brands:
+                brand = same
+            draft.gallery = draft.gallery.named(name, brand)
+
+    def remove(self, key: str, brand: str, only: Entry | str | None = None) -> Removal:
+        """A brand with all that it has, or `only` one of its pictures or names."""
         with self._changing(key) as draft:
             draft.require(brand)
             before = draft.gallery
-            entries = [only] if only else before.entries_of(brand)
-            draft.gallery = before.without(entries)
-            part = before.without(draft.gallery.entries)
+            if isinstance(only, str) and only not in before.names.get(brand, ()):
+                raise NotFoundError(f"{brand} has no name {only}")
+            picture = only.id if isinstance(only, Entry) else None
+            entries = [entry for entry in before.entries_of(brand) if only is None or entry.id == picture]
+            names = [name for name in before.names.get(brand, ()) if only is None or name == only]
+            kept = tuple(name for name in before.names.get(brand, ()) if name not in names)
+            draft.gallery = before.without(entries, [brand]).merged(Gallery(names={brand: kept} if kept else None))
+            part = Gallery(entries, names={brand: tuple(names)} if names else None)
             pictures = {(picture_key(entry), entry.counter) for entry in entries} - draft.edits.removed
             draft.edits.removed |= pictures
             deletion = Move(brand=brand, to=None)

@@ -47,6 +47,12 @@ class Named(Body):
     name: Name
 
 
+class NewName(Named):
+    brand: str | None = Field(
+        None, description="The brand that it spells. By default the one of this name, or a new one."
+    )
+
+
 class GalleryHead(BaseModel):
     id: str
     name: str
@@ -59,9 +65,16 @@ class ReferenceView(BaseModel):
     counter: bool = Field(description="Whether it shows something that is mistaken for the brand.")
 
 
+class NoteView(BaseModel):
+    brand: str
+    text: str
+
+
 class GalleryView(GalleryHead):
     brands: tuple[str, ...]
     references: list[ReferenceView]
+    names: dict[str, tuple[str, ...]] = Field(description="For each brand that has any, the words given for it.")
+    notes: list[NoteView] = Field(description="What enrolment could not mend.")
 
 
 class AddedLogos(GalleryView):

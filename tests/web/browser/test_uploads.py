@@ -82,3 +82,15 @@ def test_an_upload_that_breaks_off_is_completed(visiting, address, workspace, ga
         expect(page.get_by_role("link", name="shoot")).to_be_visible()
         workspace.jobs.change(workspace.jobs.all()[0].id, name="Renamed elsewhere")
         expect(page.get_by_role("link", name="Renamed elsewhere")).to_be_visible()
+
+
+def test_a_brand_is_added_by_name_alone(visiting, address):
+    with visiting(address) as page:
+        button(page, "Add by name").click()
+        page.keyboard.type("Emirates\n")
+        button(page, "Add a name for Emirates").click()
+        page.keyboard.type("Fly Better\n")
+        expect(page.locator(".word .clipped")).to_have_text(["Emirates", "Fly Better"])
+        expect(page.get_by_text("Now add photos")).to_be_visible()
+        button(page, "Remove the name Fly Better").click()
+        expect(page.locator(".word")).to_have_count(1)

@@ -18,7 +18,7 @@ class TrainingPreset:
     """Change one with `dataclasses.replace`."""
 
     config: DetectorConfig
-    start: Path | Literal["imagenet", "random"]  # a path names a finder or a trained detector
+    start: Path | Literal["imagenet", "random"]  # a path names a first stage or a trained detector
     framing: Framing | None  # None chooses it by the size of the labelled logos
     mosaics: bool  # cuts around logos, in place of whole photos
     mirror: float  # the share of pictures that are mirrored
@@ -32,7 +32,7 @@ class TrainingPreset:
 
 LITE = TrainingPreset(
     config.LITE,
-    start=SHIPPED / "finder.safetensors",
+    start=SHIPPED / "detector-start.safetensors",
     framing=None,
     mosaics=True,
     mirror=0.3,

@@ -17,8 +17,8 @@ from logoscope.media.photos import read_photo
 from logoscope.metrics.detection import score_detections
 from logoscope.metrics.detection_errors import judge
 from logoscope.training.detector.weights import TrainedDetector
+from logoscope.training.logistic import fit_logistic
 from logoscope.training.loop import Status
-from logoscope.training.open_set.calibration import fit_logistic
 
 _TRAINING_PER_VALIDATION = 25  # Validation may take one part in this many of the time.
 _CALIBRATED_FROM = 0.02
@@ -37,7 +37,7 @@ def platt_scaling(labelled: LabelledSet, detections: Sequence[Sequence[Detection
     if min(right.sum(), (~right).sum()) < _ENOUGH:
         return 1, 0
     scores = np.minimum([found.score for found in judged], 1 - 1e-5)
-    (slope,), (shift,) = fit_logistic(np.log(scores / (1 - scores)), right)
+    slope, shift = fit_logistic(np.log(scores / (1 - scores)), right, np.zeros(2), hold=0.01)
     return (float(slope), float(shift)) if slope > 0 else (1, 0)
 
 

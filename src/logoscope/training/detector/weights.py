@@ -11,6 +11,7 @@ from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
 from logoscope.detector.card import WEIGHTS
 from logoscope.detector.config import DetectorConfig
+from logoscope.detector.first_stage import FirstStage
 from logoscope.detector.framing import Framing, detect
 from logoscope.detector.network import Detector
 from logoscope.media.photos import Photo
@@ -62,12 +63,17 @@ def _weights_file(path: Path) -> Path:
     return file
 
 
+def save_first_stage(network: FirstStage, path: Path) -> None:
+    """One that has learnt logos of any brand, for detectors to start from."""
+    save_tensors(path, network.state_dict(), {"finder": network.config.model_dump()}, half=True)
+
+
 def start_from(network: Detector, path: Path) -> None:
-    """Copy every part that fits from a finder or a trained detector. Other brands get a new classifier."""
+    """Copy every part that fits from a first stage or a trained detector. Other brands get a new classifier."""
     tensors, facts = load_tensors(_weights_file(path))
     stored = facts.get("finder") or facts.get("detector") or {}
     if stored.get("backbone") != network.config.backbone:
-        raise LogoscopeError(f"{path} holds no finder or detector with the backbone {network.config.backbone}")
+        raise LogoscopeError(f"{path} holds no first stage or detector with the backbone {network.config.backbone}")
     if "finder" in facts:
         tensors = {f"first_stage.{name}": tensor for name, tensor in tensors.items()}
     fresh = (

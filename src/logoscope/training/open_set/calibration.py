@@ -1,77 +1,108 @@
-"""Fitting the calibration on brands that neither network has seen."""
+"""Fitting the calibration on brands that no network has seen."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from logoscope.core.arrays import Boxes, Floats, Indices
-from logoscope.core.boxes import containment, iou
-from logoscope.recognition.calibration import Calibration, Evidence, probability
-from logoscope.recognition.closer_look import match_closely
-from logoscope.recognition.gallery import Gallery
-from logoscope.recognition.matcher import Candidates, Matcher, Matches
-from logoscope.recognition.naming import distinct, match_logits
-from logoscope.training.open_set.corpus import LabelledPhoto
+from logoscope.core.arrays import Boxes, Floats, Indices, Pixels
+from logoscope.core.boxes import as_boxes, containment, iou
+from logoscope.core.detections import Detection
+from logoscope.recognition.describe import Description
+from logoscope.recognition.name.calibration import Calibration, logits_of
+from logoscope.recognition.name.case import Weighed
+from logoscope.recognition.name.namer import Namer
+from logoscope.recognition.plans import Plan
+from logoscope.training.logistic import fit_logistic
+
+MISSPELT = "misspelt"  # in place of a brand, for a word that differs from a brand's by a letter
+_ON_LOGO, _FITS = 0.15, 0.62  # IoUs
+_NO_GUESS = 0.1  # In a photo without boxes, a best detection under this score is likely not the logo.
+_MISSPELT_WEIGHT = 3  # Look-alike words are few among the trials.
 
 
 class Trial(NamedTuple):
-    """One photo's boxes matched with one gallery."""
+    """A photo that the truth is known of."""
 
-    boxes: Boxes
-    matches: Matches
-    right: Indices  # booleans
-    judged: Indices  # booleans: false for a box elsewhere in a photo of its brand, which is often an unlabelled logo
+    pixels: Pixels
+    description: Description
+    brands: tuple[str, ...]
+    boxes: Boxes | None  # for each of `brands`; None where only the brands are known
+    perhaps: frozenset[str] = frozenset()  # brands that may be in it unlabelled
+    complete: bool = False  # whether every logo of `brands` has a box
 
+    def judge(self, boxes: Boxes, brands: Sequence[str], overlap: float = 0.5) -> Indices:
+        """1 for a box that is right, 0 for one that is wrong, and -1 where the labels can't tell.
 
-def similarity_alone(crowd: Floats) -> Calibration:
-    """Where fitting starts. Its logits are too low for any box to get a closer look."""
-    return Calibration(np.array([name == "nearest" for name in Evidence._fields], np.float32), np.array([-9.0]), crowd)
+        Unless they are complete, a box elsewhere in a photo of its brand is not judged. `overlap` is the least IoU.
+        """
+        assert self.boxes is not None
+        names = np.array(brands, str)
+        same = names[:, None] == np.array(self.brands, str)
+        verdicts = np.where((same.any(axis=1) & (not self.complete)) | np.isin(names, list(self.perhaps)), -1, 0)
+        verdicts[(same & (containment(boxes, self.boxes) > 0.3)).any(axis=1)] = 0
+        verdicts[(same * iou(boxes, self.boxes)).max(axis=1, initial=0) >= overlap] = 1
+        return verdicts
 
+    def boxed(self, found: Sequence[Detection], least_score: float = 0) -> "Trial":
+        """With boxes. Where only the brands are known, the best detection of each is taken to be right."""
+        if self.boxes is not None:
+            return self
+        sure = [one for one in found if one.score >= least_score]
+        best = (next((one.box for one in sure if one.brand == brand), (0, 0, 0, 0)) for brand in self.brands)
+        return self._replace(boxes=as_boxes(list(best)))
 
-def run_trials(
-    gallery: Gallery, calibration: Calibration, photos: Iterable[tuple[LabelledPhoto, Candidates]]
-) -> list[Trial]:
-    matcher, names, trials = Matcher(gallery, calibration.crowd), np.array(gallery.brands), []
-    for photo, candidates in photos:
-        boxes, matches = match_closely(photo.pixels, candidates, matcher, calibration)
-        same_brand = names[matches.brands][:, None] == np.array(photo.brands, str)
-        right = (same_brand & (iou(boxes, photo.boxes) >= 0.5)).any(axis=1)
-        near = (same_brand & (containment(boxes, photo.boxes) > 0.3)).any(axis=1)
-        trials.append(Trial(boxes, matches, right, near | ~same_brand.any(axis=1)))
-    return trials
-
-
-def reported(trials: Sequence[Trial], calibration: Calibration) -> tuple[Floats, Indices]:
-    """The evidence of the boxes that a search would report at any threshold, and which of them are right."""
-    features, right = [], []
-    for trial in trials:
-        kept, witnesses = distinct(trial.boxes, trial.matches, match_logits(trial.matches, calibration))
-        judged = trial.judged[kept]
-        features.append(np.array(trial.matches.evidence).T[witnesses[judged]])
-        right.append(trial.right[kept[judged]])
-    return np.concatenate(features), np.concatenate(right)
-
-
-def fit_logistic(features: Floats, right: Indices) -> tuple[Floats, Floats]:
-    """Logistic regression by Newton's method: the weights and the bias."""
-    design = np.column_stack([features, np.ones(len(features))])
-    coefficients, ridge = np.zeros(design.shape[1]), 1e-2 * np.eye(design.shape[1])
-    for _ in range(20):
-        predicted = probability(design @ coefficients)
-        gradient = design.T @ (predicted - right) + ridge @ coefficients
-        coefficients -= np.linalg.solve(design.T * (predicted * (1 - predicted)) @ design + ridge, gradient)
-    return coefficients[:-1].astype(np.float32), coefficients[-1:].astype(np.float32)
+    def fitting(self, boxes: Boxes, brands: Sequence[str]) -> Indices:
+        """As `judge`, whether boxes that lie on a logo of their brand fit it."""
+        if self.boxes is None:
+            return np.full(len(boxes), -1)
+        same = np.array(brands, str)[:, None] == np.array(self.brands, str)
+        on_logo = (same & (containment(boxes, self.boxes) > 0.5)).any(axis=1)
+        return np.where(on_logo, self.judge(boxes, brands, _FITS), -1)
 
 
-def fit_calibration(trials: Sequence[Trial], calibration: Calibration) -> Calibration:
-    """Which boxes are reported depends on the fit, so it starts from an earlier one and goes round a few times.
+class Examples:
+    """For each of the calibration's models, the evidence that searches gave it and what was true."""
 
-    Only the best boxes are fitted. Among the rest, logos named rightly by luck would flatten the curve at the scores
-    where people set thresholds.
-    """
-    for _ in range(3):
-        features, right = reported(trials, calibration)
-        best = np.argsort(-features @ calibration.weights)[: 3 * right.sum()]
-        calibration = Calibration(*fit_logistic(features[best], right[best]), calibration.crowd)
-    return calibration
+    def __init__(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self._gathered: dict[str, list[tuple[Floats, Indices]]] = defaultdict(list)
+
+    def search(self, namer: Namer, brands: Sequence[str], trials: Iterable[Trial], plan: Plan) -> list[list[Detection]]:
+        found = []
+        for trial in trials:
+            record: list[Weighed] = []
+            found.append(namer.name(trial.pixels, trial.description, plan, record))
+            boxed = trial.boxed(found[-1], _NO_GUESS)
+            for model, boxes, numbers, evidence in record:
+                names, misspelt = [brands[at] for at in numbers], MISSPELT in trial.brands
+                truth = trial.fitting(boxes, names) if model == "placed" else boxed.judge(boxes, names, _ON_LOGO)
+                if model == "misspelt":
+                    truth = np.ones_like(truth) if misspelt else np.where(truth == 1, 0, -1)
+                elif misspelt and model != "named":
+                    continue  # Shapes aren't asked to tell one letter from another.
+                self._gathered[model] += [(evidence[truth >= 0], truth[truth >= 0])] * (
+                    _MISSPELT_WEIGHT if misspelt else 1
+                )
+        return found
+
+    def of(self, model: str) -> tuple[Floats, Indices]:
+        evidence, truth = map(np.concatenate, zip(*self._gathered[model], strict=True))
+        return evidence, truth
+
+    def fitted(self, start: Calibration, holds: Mapping[str, ArrayLike]) -> Calibration:
+        """Each model that has examples, held to its weights in `start`: loosely, unless `holds` says how firmly.
+
+        Only the likeliest boxes are fitted. Among the rest, logos named rightly by luck would flatten the curve at the
+        scores where people set thresholds.
+        """
+        models = {}
+        for model in self._gathered:
+            evidence, truth = self.of(model)
+            best = np.argsort(-logits_of(getattr(self._calibration, model), evidence.T))
+            best = best[: 4 * truth.sum()] if model == "shape" else best
+            models[model] = fit_logistic(evidence[best], truth[best], getattr(start, model), holds.get(model, 0.1))
+        return replace(self._calibration, **models)

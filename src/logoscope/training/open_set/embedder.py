@@ -1,22 +1,23 @@
-"""Training the embedder contrastively."""
+"""Training the embedder contrastively, with the verifier as a teacher on real crops."""
 
 import math
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from logoscope.core.arrays import Pixels
-from logoscope.recognition.network import EmbedderConfig, EmbedderNetwork
-from logoscope.training.checkpoint import load_tensors, save_tensors
+from logoscope.recognition.describe.embedder import DIMENSIONS
+from logoscope.recognition.name.verifier import Verifier, square_crop
 from logoscope.training.loop import Phase, Task, muon
-from logoscope.training.open_set.corpus import Corpus
-from logoscope.training.open_set.embedder_data import PairBatch, PairSampler
+from logoscope.training.open_set.corpus import Corpus, Crop
+from logoscope.training.open_set.embedder_data import PairBatch, PairSampler, Taught
+from logoscope.training.open_set.networks import EmbedderNetwork
 
 _SHARPNESS = 16
 _MARGIN = 0.1
+_TEACHING_SHARPNESS = 10
 
 
 def pair_loss(embeddings: Tensor, pairs: int) -> Tensor:
@@ -34,58 +35,63 @@ def pair_loss(embeddings: Tensor, pairs: int) -> Tensor:
     return (functional.softplus(wrong - right) + functional.softplus(pooled - right)).mean() / 2
 
 
-class PairObjective(nn.Module):
-    memory: Tensor
+def imitation_loss(embeddings: Tensor, teachers: Tensor) -> Tensor:
+    """Each crop should rank the others as the teacher's vectors do."""
+    others = ~torch.eye(len(embeddings), dtype=torch.bool, device=embeddings.device)
+    pupil, teacher = ((own @ own.T)[others].view(len(own), -1) * _TEACHING_SHARPNESS for own in (embeddings, teachers))
+    return functional.kl_div(pupil.log_softmax(1), teacher.softmax(1), reduction="batchmean")
 
-    def __init__(self, network: nn.Module, marks: int, dimensions: int) -> None:
+
+class PairObjective(nn.Module):
+    def __init__(self, network: nn.Module, marks: int, teachers: Tensor | None) -> None:
         super().__init__()
         self.network = network
-        self.register_buffer("memory", torch.zeros(marks, dimensions), persistent=False)
+        self.memory = nn.Buffer(torch.zeros(marks, DIMENSIONS), persistent=False)
+        self.teachers = None if teachers is None else nn.Buffer(teachers, persistent=False)
 
     def forward(self, batch: PairBatch) -> dict[str, Tensor]:
         embeddings, wholeness = self.network(batch.crops)
-        pairs = len(batch.marks)
+        pairs, labelled = len(batch.marks), len(embeddings) - len(batch.taught)
         with torch.autocast(embeddings.device.type, enabled=False):
             embeddings = embeddings.float()
             known = batch.marks >= 0
             means = functional.normalize(embeddings[:pairs] + embeddings[pairs : 2 * pairs]).detach()
             self.memory[batch.marks[known]] = means[known]
-            is_logo = (torch.arange(len(wholeness), device=wholeness.device) < 2 * pairs).float()
-            return {
-                "pairs": pair_loss(embeddings, pairs),
-                "wholeness": functional.binary_cross_entropy_with_logits(wholeness, is_logo),
+            is_logo = (torch.arange(labelled, device=wholeness.device) < 2 * pairs).float()
+            losses = {
+                "pairs": pair_loss(embeddings[:labelled], pairs),
+                "wholeness": functional.binary_cross_entropy_with_logits(wholeness[:labelled], is_logo),
             }
+            if self.teachers is not None:
+                losses["imitation"] = imitation_loss(embeddings[labelled:], self.teachers[batch.taught])
+            return losses
+
+
+def taught_by(verifier: Verifier, corpus: Corpus, decoys: Sequence[Crop]) -> Taught:
+    """The real logos that are large enough for the verifier to know, and half as many decoys."""
+    crops = [crop for own in corpus.real_logos(22).values() for crop in own]
+    large = [decoy for decoy in decoys if (decoy[1][0, 2:] - decoy[1][0, :2]).min() >= 22]
+    crops += large[:: max(1, 2 * len(large) // len(crops))]
+    return Taught(crops, torch.from_numpy(verifier.embed(np.stack([square_crop(*crop) for crop in crops]))))
 
 
 def embedder_task(
     network: EmbedderNetwork,
     corpus: Corpus,
-    rate: float = 9e-4,
-    pairs: int = 96,
-    decoys: Pixels | tuple[()] = (),
+    rate: float = 6e-4,
+    pairs: int = 72,
+    decoys: Sequence[Crop] = (),
+    taught: Taught | None = None,
     validate: Callable[[EmbedderNetwork], Mapping[str, float]] | None = None,
 ) -> Task:
-    config = network.config
     network.to(memory_format=torch.channels_last)
     for stem in list(network.backbone.children())[:2]:  # Its gradient costs a fifth of a step and teaches little.
         stem.requires_grad_(False)
-    objective = PairObjective(network, len(corpus.marks), config.dimensions)
-    sampler = PairSampler(corpus, (config.crop_width, config.crop_height), pairs, decoys)
+    objective = PairObjective(network, len(corpus.marks), taught.vectors if taught else None)
+    sampler = PairSampler(corpus, pairs, decoys, taught)
     return Task(
         model=objective,
         phases=[Phase(objective, muon(network, rate))],
         batches=lambda rng: sampler.batches(rng, objective.memory),
-        facts={"network": config.model_dump()},
         at_checkpoint=validate and (lambda _: validate(network)),
     )
-
-
-def save_embedder(network: EmbedderNetwork, path: Path) -> None:
-    save_tensors(path, network.state_dict(), {"embedder": network.config.model_dump()}, half=True)
-
-
-def load_embedder(path: Path) -> EmbedderNetwork:
-    tensors, facts = load_tensors(path)
-    network = EmbedderNetwork(EmbedderConfig(**facts["embedder"]))
-    network.load_state_dict(tensors)
-    return network.eval()

@@ -1,6 +1,5 @@
 """Batches for the embedder: two views of each of some logos, and crops that show no whole logo."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,23 +10,35 @@ from torch import Tensor
 
 from logoscope.core.arrays import Boxes, Pixels
 from logoscope.core.boxes import as_boxes, log_aspect
+from logoscope.media.artwork.marks import Mark
 from logoscope.media.crops import cut, resize
+from logoscope.recognition.describe.embedder import HEIGHT, WIDTH
 from logoscope.synthesis.camera import photograph
 from logoscope.synthesis.chance import Rng, log_uniform, pick
 from logoscope.synthesis.grounds import any_ground
 from logoscope.synthesis.invent import lockup
-from logoscope.synthesis.marks import Mark
+from logoscope.synthesis.lettered import chromed
 from logoscope.synthesis.views import loosened, misplaced, view
-from logoscope.training.open_set.corpus import Corpus
+from logoscope.training.open_set.corpus import Corpus, Crop, on_paper
 
 _GROUP = 4  # Look-alikes that share a batch.
 _NEIGHBOURS = 10  # They are drawn from this many nearest marks.
+_CHROME = 0.12  # The share of second views that are metal badges.
+_ON_PAPER = 0.3  # The share of first views that are the artwork itself, as a reference is.
 _MISPLACED = 0.2  # The share of second views whose box is well off.
 
 
 class PairBatch(NamedTuple):
     crops: Tensor  # the first view of each logo, then the second views in the same order, then the clutter
     marks: Tensor  # the library's index of each logo, or -1 for a real one
+    taught: Tensor  # The last crops are these of the `Taught` ones.
+
+
+class Taught(NamedTuple):
+    """Crops of real photos, and the verifier's vector for each."""
+
+    crops: Sequence[Crop]
+    vectors: Tensor
 
 
 def _fragment(box: Boxes, rng: Rng) -> Boxes:
@@ -78,19 +89,14 @@ def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
 class PairSampler:
     """Draws batches in which marks meet the ones that the network last found most like them."""
 
-    def __init__(self, corpus: Corpus, crop_size: tuple[int, int], pairs: int, decoys: Pixels | tuple[()] = ()) -> None:
-        """`decoys` are crops that a finder proposed and that show no logo."""
-        self._corpus, self._size, self._pairs, self._decoys = corpus, crop_size, pairs, decoys
-        by_brand = defaultdict(list)
-        for photo in (*corpus.photos, *corpus.crops):
-            for box, brand in zip(photo.boxes, photo.brands, strict=True):
-                if (box[2:] - box[:2]).min() >= 14:
-                    by_brand[brand].append((photo.pixels, box[None]))
-        self._real = list(by_brand.values())
+    def __init__(self, corpus: Corpus, pairs: int, decoys: Sequence[Crop] = (), taught: Taught | None = None) -> None:
+        """`decoys` are boxes that a finder proposed and that show no logo."""
+        self._corpus, self._size, self._pairs, self._decoys = corpus, (WIDTH, HEIGHT), pairs, decoys
+        self._real, self._taught = list(corpus.real_logos(14).values()), taught
 
     def batches(self, rng: Rng, memory: Tensor) -> Iterator[PairBatch]:
         """`memory` holds each mark's latest embedding, or zeros, and is updated by the caller."""
-        real_count = min(len(self._real), self._pairs // 12)
+        real_count = min(len(self._real), self._pairs // 7)
         while True:
             indices = self._look_alikes(rng, memory, self._pairs - real_count)
             pairs = [self._synthetic_pair(self._corpus.marks[index], rng) for index in indices]
@@ -105,7 +111,23 @@ class PairSampler:
                 crops.append(cut(pixels, _fragment(box, rng), *self._size))
             crops += [self._too_wide(self._corpus.marks[index], rng) for index in indices[: self._pairs // 14]]
             crops += [self._clutter(rng)[None] for _ in range(max(1, self._pairs // 3))]
-            yield PairBatch(torch.from_numpy(np.concatenate(crops)), torch.tensor(indices + [-1] * real_count))
+            taught = self._lesson(rng)
+            crops += [self._shaken(self._taught.crops[at], rng) for at in taught if self._taught]
+            marks = torch.tensor(indices + [-1] * real_count)
+            yield PairBatch(torch.from_numpy(np.concatenate(crops)), marks, torch.tensor(taught, dtype=torch.long))
+
+    def _lesson(self, rng: Rng) -> list[int]:
+        """Some taught crops, each with two that the verifier finds like it."""
+        if not self._taught:
+            return []
+        vectors = self._taught.vectors
+        leaders = rng.permutation(len(vectors))[: max(1, self._pairs // 5)]
+        nearest = (vectors[leaders] @ vectors.T).topk(min(3 * _NEIGHBOURS, len(vectors))).indices.tolist()
+        return list(dict.fromkeys(at for own in nearest for at in (own[0], *rng.permutation(own[1:])[:2].tolist())))
+
+    def _shaken(self, crop: Crop, rng: Rng) -> Pixels:
+        pixels, box = _vary(*crop, rng)
+        return cut(pixels, loosened(box, rng), *self._size)
 
     def _look_alikes(self, rng: Rng, memory: Tensor, count: int) -> list[int]:
         seeds = rng.permutation(len(memory))[:count]
@@ -122,9 +144,14 @@ class PairSampler:
             mark = Mark(np.ascontiguousarray((np.fliplr(mark.rgba), np.rot90(mark.rgba))[rng.integers(2)]))
         first = _rearranged(mark, rng) if rng.random() < 0.3 and len(mark.parts) else mark
         second = _reweighted(mark, rng) if rng.random() < 0.12 and mark.ink.max() > 128 else mark
+        chrome = rng.random() < _CHROME and mark.ink.max() > 128
+        second = chromed(rng, second.within(128)) if chrome else second
         badly = rng.random() < _MISPLACED
-        pixels, box = view(second, self._corpus.backgrounds, rng, margin=0.35 if badly else 0.08)
-        return [view(first, self._corpus.backgrounds, rng), (pixels, misplaced(box, rng) if badly else box)]
+        pixels, box = view(second, self._corpus.backgrounds, rng, 0.35 if badly else 0.08, 1 if chrome else 0.5)
+        reference = (
+            on_paper(first.within(128)) if rng.random() < _ON_PAPER else view(first, self._corpus.backgrounds, rng)
+        )
+        return [reference, (pixels, misplaced(box, rng) if badly else box)]
 
     def _too_wide(self, mark: Mark, rng: Rng) -> Pixels:
         pixels, box = view(mark, self._corpus.backgrounds, rng, margin=1)
@@ -139,7 +166,7 @@ class PairSampler:
 
     def _clutter(self, rng: Rng) -> Pixels:
         if len(self._decoys) and rng.random() < 0.85:
-            decoy = np.rot90(self._decoys[rng.integers(len(self._decoys))], pick(rng, (0, 0, 2)))[
+            decoy = np.rot90(cut(*pick(rng, self._decoys), *self._size)[0], pick(rng, (0, 0, 2)))[
                 :, :: pick(rng, (1, -1))
             ]
             return np.ascontiguousarray(decoy[..., rng.permutation(3)] if rng.random() < 0.3 else decoy)

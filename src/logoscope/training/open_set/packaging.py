@@ -1,31 +1,58 @@
-"""The finder and the embedder as the ONNX files that searching runs."""
+"""The search's networks as the ONNX files that it runs. Each is written in 32 bits, and from that in 8."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from logoscope.detector.first_stage import FirstStage
-from logoscope.recognition.network import EmbedderNetwork
+from logoscope.recognition.name.verifier import square_crop
 from logoscope.training.export import export_onnx, quantize
 from logoscope.training.open_set.corpus import Corpus
 from logoscope.training.open_set.embedder_data import PairSampler
 from logoscope.training.open_set.finder_data import SceneSampler
+from logoscope.training.open_set.networks import EmbedderNetwork, FinderNetwork, ReaderNetwork
+from logoscope.training.open_set.reader import LineSampler
+from logoscope.training.open_set.verifier import VerifierNetwork, even_out_ranges, lessons
 
 
-def export_finder(network: FirstStage, corpus: Corpus, float_path: Path, int8_path: Path) -> None:
+def _export(
+    network: nn.Module,
+    batches: Sequence[Tensor],
+    outputs: Sequence[str],
+    free_axes: Mapping[int, str],
+    path: Path,
+    keep_float: Callable[[str], bool] = lambda name: False,
+) -> None:
+    """The 32-bit file goes in `float/` beside `path`."""
+    floats = path.parent / "float" / path.name
+    axes = {name: {0: "count"} for name in outputs} | {"pictures": {0: "count", **free_axes}}
+    export_onnx(network, {"pictures": batches[0][:2]}, outputs, axes, floats)
+    quantize(floats, path, ({"pictures": batch.numpy()} for batch in batches), keep_float)
+
+
+def export_finder(network: FinderNetwork | FirstStage, corpus: Corpus, path: Path, examples: int = 48) -> None:
     """The last 1×1 layers stay in floating point: they are cheap, and boxes are sensitive to them."""
-    example = {"pictures": torch.zeros(1, 96, 128, 3, dtype=torch.uint8)}
-    export_onnx(network, example, ["boxes", "scores"], {"pictures": {0: "count", 1: "height", 2: "width"}}, float_path)
     sampler, rng = SceneSampler(corpus), np.random.default_rng(0)
-    scenes = ({"pictures": sampler.scene(rng)[0][None]} for _ in range(48))
-    quantize(float_path, int8_path, scenes, lambda name: "guide" in name or "refine" in name)
+    scenes = [torch.from_numpy(sampler.scene(rng)[0][None]) for _ in range(examples)]
+    last = "guide", "refine", "lettering.1"
+    outputs, axes = ["boxes", "scores", *["lettering"] * isinstance(network, FinderNetwork)], {1: "height", 2: "width"}
+    _export(network, scenes, outputs, axes, path, lambda name: any(layer in name for layer in last))
 
 
-def export_embedder(network: EmbedderNetwork, corpus: Corpus, float_path: Path, int8_path: Path) -> None:
-    width, height = network.config.crop_width, network.config.crop_height
-    example = {"crops": torch.zeros(2, height, width, 3, dtype=torch.uint8)}
-    export_onnx(network, example, ["embeddings", "wholeness"], {"crops": {0: "count"}}, float_path)
-    memory = torch.zeros(len(corpus.marks), 1)
-    crops = next(PairSampler(corpus, (width, height), 96).batches(np.random.default_rng(0), memory)).crops
-    quantize(float_path, int8_path, ({"crops": part.numpy()} for part in crops.split(32)))
+def export_embedder(network: EmbedderNetwork, corpus: Corpus, path: Path, examples: int = 96) -> None:
+    batches = PairSampler(corpus, examples).batches(np.random.default_rng(0), torch.zeros(len(corpus.marks), 1))
+    _export(network, next(batches).crops.split(32), ["embeddings", "wholeness"], {}, path)
+
+
+def export_reader(network: ReaderNetwork, corpus: Corpus, path: Path, examples: int = 24) -> None:
+    rows = next(LineSampler(corpus).batches(np.random.default_rng(0), examples)).rows
+    _export(network, rows.split(4), ["frames"], {2: "width"}, path, lambda name: "classify" in name)
+
+
+def export_verifier(network: VerifierNetwork, corpus: Corpus, path: Path, examples: int = 64) -> None:
+    batches = torch.from_numpy(np.stack([square_crop(*crop) for crop in lessons(corpus, examples)])).split(8)
+    even_out_ranges(network.tower, lambda: [network(batch) for batch in batches])
+    _export(network, batches, ["vectors"], {}, path)

@@ -21,6 +21,8 @@ from logoscope.web.schemas import (
     GalleryView,
     Name,
     Named,
+    NewName,
+    NoteView,
     PhotoResult,
     ReferenceView,
     Score,
@@ -48,7 +50,13 @@ def get_gallery(here: Here, gallery: str) -> GalleryView:
     opened = here.galleries.open(gallery)
     references = [ReferenceView(id=key, brand=one.brand, counter=one.counter) for key, one in opened.references.items()]
     references.sort(key=lambda one: (one.brand.casefold(), one.counter))
-    return GalleryView(**dict(here.galleries.shelf.get(gallery)), brands=opened.gallery.brands, references=references)
+    return GalleryView(
+        **dict(here.galleries.shelf.get(gallery)),
+        brands=opened.gallery.brands,
+        references=references,
+        names=opened.gallery.names,
+        notes=[NoteView(brand=brand, text=text) for brand, text in opened.gallery.notes],
+    )
 
 
 @router.patch("/{gallery}")
@@ -136,6 +144,20 @@ def rename_brand(here: Here, gallery: str, brand: str, body: Named) -> GalleryVi
 @router.delete("/{gallery}/brands")
 def delete_brand(here: Here, gallery: str, brand: str, remover: Remover) -> GalleryView:
     remover.settle(here.galleries.remove(gallery, brand))
+    return get_gallery(here, gallery)
+
+
+@router.post("/{gallery}/names")
+def add_name(here: Here, gallery: str, body: NewName) -> GalleryView:
+    """A word to read for a brand. A brand needs nothing else."""
+    here.galleries.add_name(gallery, body.name, body.brand)
+    return get_gallery(here, gallery)
+
+
+@router.delete("/{gallery}/names")
+def delete_name(here: Here, gallery: str, brand: str, name: str, remover: Remover) -> GalleryView:
+    """A brand without pictures goes with its last name."""
+    remover.settle(here.galleries.remove(gallery, brand, name))
     return get_gallery(here, gallery)
 
 

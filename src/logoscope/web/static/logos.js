@@ -21,7 +21,7 @@ async function choose(id = localStorage.getItem(REMEMBERED)) {
   const head = all.find((one) => one.id === id) ?? all[0];
   const gallery = head && (await api("GET", pathOf(head)).catch((error) => {
     if (error.status !== 422) throw error;
-    return { ...head, brands: [], references: [], damage: error.message };
+    return { ...head, brands: [], references: [], names: {}, notes: [], damage: error.message };
   }));
   if (mine === turn) {
     [galleries, chosen] = [all, gallery];
@@ -87,6 +87,21 @@ async function crop({ target }) {
   if (file) await cropDialog(file, gallery?.brands, save);
 }
 
+/** Without `brand`, the name makes a new one. */
+async function addName(gallery, brand) {
+  const [title, text] = brand
+    ? [`Another name for ${brand}`, "A word that stands for this brand on boards, shirts and signs."]
+    : ["Brand to find by name", "It is found wherever its name can be read. A logo file finds more."];
+  const name = await ask(title, { text, input: {}, action: "Add" });
+  if (name) await adding(gallery, (to) => api("POST", pathOf(to, "/names"), { json: { name, brand } }));
+}
+
+function nameChips(gallery, brand) {
+  const chip = (name) => h("span.word", {}, h("span.clipped", {}, name),
+    button("×", () => removeUndoably(`the name ${name}`, pathOf(gallery, "/names"), reload, { brand, name }), { kind: "icon", ariaLabel: `Remove the name ${name}` }));
+  return Object.hasOwn(gallery.names, brand) && gallery.names[brand].map(chip);
+}
+
 function brandLine(gallery, brand, references = []) {
   const renameBrand = async () => {
     const name = await ask("Brand name", { text: "Logos with the same name count as one brand.", input: { value: brand } });
@@ -101,13 +116,15 @@ function brandLine(gallery, brand, references = []) {
     const path = pathOf(gallery, `/references/${id}`);
     return h(counter ? "span.reference.counter" : "span.reference", {},
       h("img.artwork", { loading: "lazy", src: address(path), alt: brand, title: counter ? `Not ${brand}` : brand }),
-      references.length > 1 &&
+      (references.length > 1 || Object.hasOwn(gallery.names, brand)) &&
         button("×", () => removeUndoably(`a picture of ${brand}`, path, reload), { kind: "icon", ariaLabel: `Remove this picture of ${brand}` }));
   };
   return h("li", {},
     button(h("span.clipped", {}, brand), renameBrand, { kind: "quiet.grow", title: "Rename" }),
-    h("div.row.references", {}, references.map(thumbnail)),
-    button("×", removeBrand, { kind: "icon", ariaLabel: `Delete ${brand}` }));
+    h("div.row.references", {}, references.map(thumbnail), nameChips(gallery, brand)),
+    button("+ Name", () => addName(gallery, brand), { kind: "quiet.small", ariaLabel: `Add a name for ${brand}` }),
+    button("×", removeBrand, { kind: "icon", ariaLabel: `Delete ${brand}` }),
+    gallery.notes.filter((note) => note.brand === brand).map(({ text }) => h("p.muted.note", {}, text)));
 }
 
 const chooser = (gallery) => [
@@ -142,7 +159,10 @@ export async function logosCard(limits, onChange) {
       name: "logos",
       title: "Drop logo files here",
       hint: "SVG, PDF, PNG, JPEG or a zip. A file’s or folder’s name becomes the brand.",
-      extra: button("Cut from a photo", () => photo.click(), { kind: "quiet" }),
+      extra: [
+        button("Cut from a photo", () => photo.click(), { kind: "quiet" }),
+        button("Add by name", () => addName(chosen), { kind: "quiet" }),
+      ],
       onFiles: (picked) => addFiles(picked, limits.form),
     }),
     photo, problems, list);

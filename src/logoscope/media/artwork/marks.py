@@ -17,6 +17,7 @@ class Mark:
     """RGBA artwork without margins."""
 
     rgba: Pixels
+    lettering: Boxes = field(default_factory=lambda: as_boxes([]))  # its known lines of text, in fractions of it
     _halves: list[tuple[Pixels, Pixels]] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @classmethod
@@ -89,6 +90,19 @@ class Mark:
     def premultiplied(self) -> Pixels:
         """Colour times alpha, which can be resampled without fringes."""
         return cv2.cvtColor(self.rgba, cv2.COLOR_RGBA2mRGBA)
+
+    @cached_property
+    def is_light(self) -> bool:
+        """Whether it is made for a dark ground: much of its outline would be lost on white."""
+        solid = (self.rgba[..., 3] > self.rgba[..., 3].max() // 2).view(np.uint8)
+        rim = solid > cv2.erode(solid, np.ones((3, 3), np.uint8), borderValue=(0,))
+        darkest, brightest = self.rgba[rim, :3].min(axis=1), self.rgba[rim, :3].max(axis=1)
+        return bool((darkest > 200).mean() > max(0.3, (brightest < 55).mean()))
+
+    def on_paper(self) -> Pixels:
+        """RGB, on white or on black."""
+        rgb, alpha = self.premultiplied[..., :3], self.premultiplied[..., 3:]
+        return np.ascontiguousarray(rgb if self.is_light else np.minimum(rgb, alpha) + (255 - alpha))
 
     @cached_property
     def ink(self) -> Pixels:

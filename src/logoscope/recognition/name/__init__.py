@@ -1,0 +1,1 @@
+"""Naming what was described: matching, reading names, verifying, and calibrated scores."""
