@@ -8,23 +8,43 @@ import json
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import peers
 
 import logoscope
+from logoscope.core.detections import DEFAULT_MIN_SCORE
 from logoscope.core.effort import Effort
 from logoscope.core.files import write_text
 from logoscope.evaluation.evaluate import evaluate
-from logoscope.recognition.embedder import Embedder
-from logoscope.recognition.finder import Finder
+from logoscope.recognition.networks import Networks
 from logoscope.search.logos import open_spotter
 from logoscope.search.open_set import GallerySpotter
+from logoscope.search.spotter import Spotter
 
 TASKS = (("clothes", "references"), ("sport10", "references"), ("sport10", "artwork"))
 
 
+BY_PHOTO = "versions", "shelves"
+
+
 def in_32_bits(floats: Path, logos: Path) -> GallerySpotter:
-    gallery = logoscope.Gallery.from_logos(logos, Embedder(floats / "embedder.onnx"))
-    return GallerySpotter(gallery, finder=Finder(floats / "finder.onnx"))
+    return GallerySpotter(logoscope.Gallery.from_logos(logos, Networks(floats)))
+
+
+def by_photo(spotter: Spotter, folder: Path) -> tuple[float, float, float]:
+    """For a folder a brand: the mean AP and recall of photos ranked by their best score, and the precision."""
+    results = logoscope.find(spotter, folder, min_score=0)
+    truth, figures, hits = np.array([Path(result.source).parent.name for result in results]), [], []
+    for brand in spotter.brands:
+        scores = np.array(
+            [max((one.score for one in found.detections if one.brand == brand), default=0) for found in results]
+        )
+        order = np.lexsort((truth == brand, -scores))  # A tie goes against the brand.
+        right = (truth == brand)[order]
+        precision = right.cumsum() / np.arange(1, len(right) + 1) * (scores[order] > 0)
+        figures.append((precision[right].mean(), (scores[truth == brand] >= DEFAULT_MIN_SCORE).mean()))
+        hits += (truth == brand)[scores >= DEFAULT_MIN_SCORE].tolist()
+    return (*np.mean(figures, axis=0), np.mean(hits))
 
 
 def main() -> None:
@@ -48,16 +68,18 @@ def main() -> None:
             brands = ", ".join(f"{brand} {average.ap50:.0%}" for brand, average in scores.by_brand.items())
             default = scores.at_threshold
             print(
-                f"{system}, {name} from {logos}: mAP50 {scores.map50:.2%} ({sizes}; {brands});"
+                f"{system}, {name} from {logos}: mAP50 {scores.map50:.2%}, mAP50:95 {scores.map50_95:.2%}"
+                f" ({sizes}; {brands});"
                 f" at the default threshold, recall {default.recall:.1%}, precision {default.precision:.1%}",
                 flush=True,
             )
             figures.setdefault(system, {})[f"{name} from {logos}"] = 100 * scores.map50
         write_text(record, json.dumps(figures))
-        if system in list(Effort):
-            others = logoscope.find(build(data / "clothes/references"), [data / "no-logo", data / "sport10/test"])
-            alarms = sum(bool(result.detections) for result in others)
-            print(f"{system}, false alarms in photos without the clothes brands: {alarms} of {len(others)}", flush=True)
+        for name in BY_PHOTO:
+            average, recall, precision = by_photo(build(data / name / "references"), data / name / "test")
+            print(
+                f"{system}, {name}: photo mAP {average:.1%}, recall {recall:.1%}, precision {precision:.1%}", flush=True
+            )
 
 
 if __name__ == "__main__":

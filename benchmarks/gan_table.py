@@ -2,7 +2,7 @@
 
 Each row is printed when it is done and kept in OUT, so a run that is cut off goes on where it stopped. Every row
 starts from random weights, apart from the frozen ImageNet features of `lite`. As in the paper, the LL-GAN rows go on
-from a DCGAN+, which gets half of their minutes. docs/benchmarks-generator.md has the method.
+from a DCGAN+, which gets half of their minutes. docs/benchmarks/generator.md has the method.
 """
 
 import argparse

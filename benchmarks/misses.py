@@ -11,7 +11,7 @@ from logoscope.datasets.labelled import Sample
 from logoscope.evaluation.evaluate import evaluate
 from logoscope.media.photos import read_photo
 from logoscope.metrics.detection_errors import Outcome
-from logoscope.recognition.finder import shipped_finder
+from logoscope.recognition.networks import shipped_networks
 
 CAUSES = {
     "unseen": "missed: the finder put no box there",
@@ -26,7 +26,7 @@ CAUSES = {
 def cause(mistake: Outcome, sample: Sample) -> str:
     if mistake.kind != "missed":
         return mistake.kind
-    proposed, _ = shipped_finder().propose(read_photo(sample.path).pixels)
+    proposed = shipped_networks().finder.propose(read_photo(sample.path).pixels).boxes
     overlap = iou(as_boxes(mistake.box), proposed).max(initial=0)
     return "unsure" if overlap >= 0.5 else "misplaced" if overlap >= 0.2 else "unseen"
 

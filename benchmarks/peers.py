@@ -1,12 +1,14 @@
 """The peers, each as a `Spotter`, so that they run through the same decoding, threads and writing as Logoscope.
 
-The networks have random weights, which is enough for timing. YOLO26s needs `pip install ultralytics` (AGPL).
+The networks have random weights, which is enough for timing. YOLO needs `pip install ultralytics` (AGPL), and
+RapidOCR, which has its own weights, `pip install rapidocr-onnxruntime`.
 """
 
 import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -17,6 +19,7 @@ from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import fit, resize
 from logoscope.media.discovery import logo_files
 from logoscope.media.photos import Photo
+from logoscope.recognition.spelling import spelt
 from logoscope.runtime.session import Session
 
 
@@ -69,6 +72,29 @@ def sift(logos: Path) -> Peer:
     return Peer(spot, tuple(logo_files(logos)))
 
 
+def rapid_ocr(names: tuple[str, ...]) -> Peer:
+    """A hit wherever a line that it reads holds a name, with one letter in seven allowed to be wrong."""
+    from rapidocr_onnxruntime import RapidOCR
+
+    engine = RapidOCR(intra_op_num_threads=1, inter_op_num_threads=1)
+
+    def spot(photo: Photo) -> list[Detection]:
+        found = []
+        for corners, text, _ in engine(photo.pixels[..., ::-1].copy())[0] or ():
+            (left, top), (right, bottom), letters = np.min(corners, 0), np.max(corners, 0), spelt(text).replace(" ", "")
+            for name in names:
+                at = 0
+                while at <= len(letters) - len(name):
+                    same = sum(map(str.__eq__, name, letters[at:])) >= len(name) - len(name) // 7
+                    if same:
+                        first, last = left + (right - left) * np.array([at, at + len(name)]) / len(letters)
+                        found.append(Detection(name, 1, (float(first), float(top), float(last), float(bottom))))
+                    at += len(name) if same else 1
+        return found
+
+    return Peer(spot, names, decode_side=2000)
+
+
 def _from_bytes(network: "Callable", sample: np.ndarray, unpack: Callable) -> "Callable":
     """`network` taking a picture as bytes, with its norms fitted to `sample` so that random weights stay in range."""
     import torch
@@ -99,11 +125,11 @@ def _faster_rcnn(sample: np.ndarray) -> "Callable":
     return _from_bytes(network, sample, lambda outputs: outputs[0]["boxes"])
 
 
-def _yolo26s(sample: np.ndarray) -> "Callable":
+def _yolo(name: str, sample: np.ndarray) -> "Callable":
     os.environ["YOLO_OFFLINE"] = "1"
     from ultralytics.nn.tasks import DetectionModel
 
-    network = DetectionModel("yolo26s.yaml", verbose=False)
+    network = DetectionModel(f"{name}.yaml", verbose=False)
     wrapped = _from_bytes(network, sample, lambda outputs: outputs[0])
     network.fuse(verbose=False)
     return wrapped
@@ -131,8 +157,8 @@ def faster_rcnn_pytorch(sample: np.ndarray) -> Peer:
 
 
 def in_int8(name: str, sample: np.ndarray, cache: Path) -> Peer:
-    """`faster_rcnn` at 800 × 600 or `yolo26s` at 640 × 480, exported, quantised and run exactly as our models are."""
-    build, size = {"faster_rcnn": (_faster_rcnn, (800, 600)), "yolo26s": (_yolo26s, (640, 480))}[name]
+    """`faster_rcnn` at 800 × 600 or a YOLO such as `yolo26s` at 640 × 480, exported and run as our models are."""
+    build, size = (_faster_rcnn, (800, 600)) if name == "faster_rcnn" else (partial(_yolo, name), (640, 480))
     path, sample = cache / f"{name}.int8.onnx", resize(sample, *size)
     if not path.exists():
         import torch

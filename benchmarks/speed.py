@@ -12,11 +12,15 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import peers
+from gallery_size import pool_gallery
+from PIL import Image
 
 import logoscope
 from logoscope.core.effort import Effort
 from logoscope.core.files import write_text
+from logoscope.media.crops import resize
 from logoscope.media.discovery import photo_files
 from logoscope.media.photos import read_photo
 from logoscope.search.logos import open_spotter
@@ -32,12 +36,16 @@ def photos_a_second(spotter: Spotter, photos: list[Path]) -> float:
         return len(photos) / (time.perf_counter() - started)
 
 
-def thousand_brands(data: Path, few: logoscope.Gallery, cache: Path) -> logoscope.Gallery:
-    path = cache / f"{few.embedder.digest}.gallery"
-    if not path.exists():
-        files = sorted(data.glob("pool/*"))[::4][: 1000 - len(few.brands)]
-        few.extended(logoscope.Reference(file.stem, peers.read_artwork(file)) for file in files).save(path)
-    return logoscope.Gallery.load(path)
+def phone_photos(photos: list[Path], folder: Path) -> list[Path]:
+    """Mosaics of 12 megapixels. Enlarged photos would be smoother than a phone's, and so quicker to decode."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rng = np.random.default_rng(0)
+    for number in range(12):
+        if not (path := folder / f"{number}.jpg").exists():
+            tiles = [resize(read_photo(photos[at]).pixels, 1000, 750) for at in rng.permutation(len(photos))[:16]]
+            mosaic = np.vstack([np.hstack(tiles[row::4]) for row in range(4)]) + rng.normal(0, 2, (3000, 4000, 1))
+            Image.fromarray(mosaic.clip(0, 255).astype(np.uint8)).save(path, quality=92)
+    return sorted(folder.glob("*.jpg"))
 
 
 def main() -> None:
@@ -51,29 +59,37 @@ def main() -> None:
     sample, logos = read_photo(photos[0]).pixels, data / "clothes/references"
     gallery = logoscope.Gallery.from_logos(logos)
 
-    # Each system, and which of the photos it gets: every nth, so that each takes about as long.
+    plain = photo_files(data / "no-logo") + photo_files(data / "backgrounds")[::6]
+    sparse = [one for at, path in enumerate(plain) for one in [path, *photos[at : at + (at % 9 == 0)]]]
+    piles = {"logos": photos, "one in ten": sparse, "12 megapixels": phone_photos(plain, arguments.out / "phone")}
+
+    # Each system, and which photos of each pile it gets: every nth, so that each takes about as long; 0 for none.
     systems = {
-        "fast": (open_spotter(gallery, Effort.FAST), 1),
-        "balanced": (open_spotter(gallery), 4),
-        "balanced, 1,000 brands": (open_spotter(thousand_brands(data, gallery, cache)), 4),
-        "thorough": (open_spotter(gallery, Effort.THOROUGH), 9),
-        "YOLO26s, OpenVINO INT8": (peers.in_int8("yolo26s", sample, cache), 2),
-        "Faster R-CNN R50-FPN, OpenVINO INT8": (peers.in_int8("faster_rcnn", sample, cache), 27),
-        "Faster R-CNN R50-FPN, PyTorch": (peers.faster_rcnn_pytorch(sample), 203),
-        "SIFT + RANSAC": (peers.sift(logos), 13),
+        "fast": (open_spotter(gallery, Effort.FAST), 2, 1, 1),
+        "balanced": (open_spotter(gallery), 4, 1, 1),
+        "balanced, 500 brands": (open_spotter(gallery.merged(pool_gallery(data, 492, cache))), 8, 0, 0),
+        "thorough": (open_spotter(gallery, Effort.THOROUGH), 21, 0, 0),
+        "YOLO26n, OpenVINO INT8": (peers.in_int8("yolo26n", sample, cache), 2, 1, 1),
+        "YOLO26s, OpenVINO INT8": (peers.in_int8("yolo26s", sample, cache), 4, 1, 1),
+        "Faster R-CNN R50-FPN, OpenVINO INT8": (peers.in_int8("faster_rcnn", sample, cache), 45, 0, 0),
+        "SIFT + RANSAC": (peers.sift(logos), 21, 0, 0),
     }
     if arguments.trained:
-        systems["Trained model"] = open_spotter(arguments.trained), 2
-    rates: dict[str, list[float]] = {name: [] for name in systems}
+        systems["Trained model"] = open_spotter(arguments.trained), 4, 0, 0
+    rates = {
+        name: {pile: [] for pile, step in zip(piles, steps, strict=True) if step}
+        for name, (_, *steps) in systems.items()
+    }
     for _ in range(ROUNDS):
-        for name, (spotter, step) in systems.items():
-            rates[name].append(photos_a_second(spotter, photos[::step]))
-    medians = {name: statistics.median(rounds) for name, rounds in rates.items()}
-    write_text(arguments.out / "speed.json", json.dumps(medians))
-    print("| system | photos a second (median, and each round) | fast is | balanced is |\n|---|--:|--:|--:|")
-    for name, rate in medians.items():
-        rounds = ", ".join(f"{one:.2f}" for one in rates[name])
-        print(f"| {name} | {rate:.2f} ({rounds}) | {medians['fast'] / rate:.2f}× | {medians['balanced'] / rate:.2f}× |")
+        for name, (spotter, *steps) in systems.items():
+            for (pile, paths), step in zip(piles.items(), steps, strict=True):
+                if step:
+                    rates[name][pile].append(photos_a_second(spotter, paths[::step]))
+    medians = {name: {pile: statistics.median(rounds) for pile, rounds in own.items()} for name, own in rates.items()}
+    write_text(arguments.out / "speed.json", json.dumps({name: own["logos"] for name, own in medians.items()}))
+    print(f"| photos a second | {' | '.join(piles)} |\n|---|{'--:|' * len(piles)}")
+    for name, own in medians.items():
+        print(f"| {name} | {' | '.join(f'{own[pile]:.1f}' if pile in own else '' for pile in piles)} |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What each kind of synthesis is worth to a detector: python benchmarks/synthesis_table.py DATA OUT
 
 Each row is printed when it is done and kept in OUT, so a run that is cut off goes on where it stopped.
-docs/benchmarks-synthesis.md has the method.
+docs/benchmarks/synthesis.md has the method.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Measures `find` and `report` on video, at their default settings. See docs/benchmarks-video.md."""
+"""Measures `find` and `report` on video, at their default settings. See docs/benchmarks/video.md."""
 
 import argparse
 import csv

@@ -1,0 +1,61 @@
+"""Sponsors' boards in broadcast clips, beside RapidOCR: python benchmarks/boards.py DATA [--systems ...]"""
+
+import argparse
+import time
+from collections import Counter
+from pathlib import Path
+
+import peers
+from video import THROUGHOUT, UNSCORED
+
+import logoscope
+from logoscope.core.effort import Effort
+from logoscope.search.logos import open_gallery, open_spotter
+
+# Model-labelled: from 7 to 10 s, five boards stand along the top of `football`, with their middles near these columns.
+HISENSE = 339, 530, 714, 907, 1102
+SECONDS, REACH, LOWEST = (7, 10), 45, 40
+
+
+def tennis(spotter, data: Path) -> str:
+    """A pair of brand and clip counts as reported when nine frames in ten have a hit."""
+    found, absent, frames, started = 0, [], 0, time.process_time()
+    for clip, present in THROUGHOUT.items():
+        results = logoscope.find(spotter, data / f"video/{clip}.mp4")
+        seen = Counter(brand for result in results for brand in {hit.brand for hit in result.detections})
+        found += sum(seen[brand] >= 0.9 * len(results) for brand in present)
+        absent += [(clip, brand) for brand in seen.keys() - present if (clip, brand) not in UNSCORED]
+        frames += len(results)
+    cost = (time.process_time() - started) / frames
+    return f"{found} of {sum(map(len, THROUGHOUT.values()))} | {len(absent)} | {cost:.2f}"
+
+
+def football(spotter, data: Path) -> str:
+    results = [
+        one for one in logoscope.find(spotter, data / "video/football.mp4") if SECONDS[0] <= one.time <= SECONDS[1]
+    ]
+    found = sum(
+        any(abs((hit.box[0] + hit.box[2]) / 2 - middle) < REACH and hit.box[3] < LOWEST for hit in result.detections)
+        for result in results
+        for middle in HISENSE
+    )
+    return f"{found} of {len(HISENSE) * len(results)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--systems", nargs="*", default=[*Effort, "rapidocr"])
+    arguments = parser.parse_args()
+    galleries = open_gallery(arguments.data / "video/logos"), open_gallery([], "hisense")
+    print("| system | tennis pairs | absent brands reported | CPU seconds a frame | Hisense boards |")
+    print("|---|--:|--:|--:|--:|")
+    for system in arguments.systems:
+        logos, name = (
+            peers.rapid_ocr(one.brands) if system == "rapidocr" else open_spotter(one, system) for one in galleries
+        )
+        print(f"| {system} | {tennis(logos, arguments.data)} | {football(name, arguments.data)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
