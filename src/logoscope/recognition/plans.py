@@ -56,7 +56,6 @@ BALANCED = Plan(
     symbols=22,
     lines=12,
     verified=2,
-    doubt=-4.5,
     magnified=4,
     grown=2,
 )
