@@ -6,8 +6,8 @@ from pathlib import Path
 import logoscope
 
 ORDER = (
-    "core media datasets runtime recognition synthesis detector generator metrics training search review evaluation"
-    " exposure web cli"
+    "core media datasets runtime recognition synthesis detector generator metrics training search index review"
+    " evaluation exposure web cli"
 )
 PACKAGE = Path(logoscope.__file__).parent
 

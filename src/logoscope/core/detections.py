@@ -28,6 +28,13 @@ class Review(NamedTuple):
     model_score: float | None
 
 
+class Seen(NamedTuple):
+    """What a spotter saw in a picture besides its hits, which only that spotter understands."""
+
+    description: Any
+    shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before, in the same shot
+
+
 @dataclass(frozen=True, slots=True)
 class Detection:
     """One logo. `box` is x0, y0, x1, y1 in pixels of the picture as a viewer shows it."""
@@ -102,6 +109,7 @@ class Result(_Traceable):
     mentions: tuple[Detection, ...] = ()  # brands' names in running text, which count in no figure
     page: int | None = None  # from 1, in a file of several pages; its `time` is then no airtime
     rejected: tuple[Detection, ...] = field(default=(), compare=False, repr=False)  # once decisions are applied
+    seen: Seen | None = field(default=None, compare=False, repr=False)  # on its way to an index
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
         """The detections under another threshold, as far as the stored candidates reach."""

@@ -15,10 +15,10 @@ from logoscope.search.folder import Manifest
 from logoscope.search.folder.journal import open_journal
 from logoscope.search.inputs import Inputs, Listing
 from logoscope.search.logos import Artwork, Logos, Names, open_gallery, open_spotter
-from logoscope.search.on_ray import search_on_ray
+from logoscope.search.on_ray import search_listed
 from logoscope.search.options import Options
 from logoscope.search.results import Results, SearchOrigin
-from logoscope.search.searcher import Searcher, Stamped
+from logoscope.search.searcher import Stamped
 
 
 class Search:
@@ -75,12 +75,7 @@ class Search:
         )
 
     def _search(self, sources: Sequence[str], folder: Written | None) -> Generator[Stamped, None, None]:
-        searcher = Searcher(self.spotter, self.options, self._listing.base, folder)
-        inputs = map(self._listing.input, sources)
-        if self.options.ray is None:
-            yield from searcher.search(inputs)
-        else:
-            yield from search_on_ray(searcher, list(inputs), self.options.ray)
+        return search_listed(self.spotter, self._listing, sources, self.options, folder)
 
 
 def find(

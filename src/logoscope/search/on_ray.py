@@ -1,7 +1,7 @@
 """A search on Ray. Results and pictures come back to the driver, which alone writes the run's folder."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -11,8 +11,10 @@ from pathlib import Path
 from logoscope.core.files import visible_files, write_files
 from logoscope.core.written import Written
 from logoscope.runtime.cluster import map_on_ray
-from logoscope.search.inputs import Input
+from logoscope.search.inputs import Input, Listing
+from logoscope.search.options import Options
 from logoscope.search.searcher import Searcher, Stamped, is_video_input
+from logoscope.search.spotter import Spotter
 
 _LEAST_PHOTOS, _MOST_PHOTOS = 8, 128  # in a task
 _TASKS = 1000  # Tasks grow once there are this many.
@@ -42,3 +44,14 @@ def search_on_ray(searcher: Searcher, inputs: Sequence[Input], address: str) -> 
                     searcher.out.claim(name)
                 write_files(searcher.out.folder, pictures)
             yield from results
+
+
+def search_listed(
+    spotter: Spotter, listing: Listing, sources: Sequence[str], options: Options, folder: Written | None
+) -> Generator[Stamped, None, None]:
+    """Some of a listing's sources, here or on Ray as the options say."""
+    searcher, inputs = Searcher(spotter, options, listing.base, folder), map(listing.input, sources)
+    if options.ray is None:
+        yield from searcher.search(inputs)
+    else:
+        yield from search_on_ray(searcher, list(inputs), options.ray)

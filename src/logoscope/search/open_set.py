@@ -1,7 +1,9 @@
 """Finding enrolled brands with no training: each photo is described, and what was described is named."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +12,36 @@ from logoscope.core.boxes import as_boxes, suppress
 from logoscope.core.detections import Detection
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.media.photos import Photo
-from logoscope.recognition.describe import describe
+from logoscope.recognition.describe import Description, describe
 from logoscope.recognition.describe.tiles import tiles
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.name.calibration import Calibration
 from logoscope.recognition.name.choice import clashes
 from logoscope.recognition.name.namer import Namer
-from logoscope.recognition.plans import PLANS
+from logoscope.recognition.networks import Networks
+from logoscope.recognition.plans import PLANS, Plan
 from logoscope.runtime.device import Device
 
 _CUT_OFF = 0.8  # Where tiles overlap, a box at the edge of one ranks at this share of its score.
+
+
+class Look(NamedTuple):
+    """One plan's description of one tile, in the tile's own pixels."""
+
+    tile: tuple[int, int, int, int]
+    plan: Plan
+    description: Description
+
+
+def looks(photo: Photo, networks: Networks, effort: Effort) -> Iterator[Look]:
+    height, width = photo.pixels.shape[:2]
+    for tile in tiles(width, height):
+        pixels = photo.pixels[tile[1] : tile[3], tile[0] : tile[2]]
+        full_side = round(max(pixels.shape) * (photo.width / width))
+        for plan in PLANS[effort]:
+            yield Look(
+                tile, plan, describe(pixels, networks.finder, networks.embedder, networks.reader, plan, full_side)
+            )
 
 
 class GallerySpotter:
@@ -47,19 +69,20 @@ class GallerySpotter:
         return self._networks.verifier.embed(crops)
 
     def spot(self, photo: Photo) -> list[Detection]:
-        networks, (height, width) = self._networks, photo.pixels.shape[:2]
+        return self.name(photo, looks(photo, self._networks, self._effort))
+
+    def name(self, photo: Photo, taken: Iterable[Look]) -> list[Detection]:
+        """`spot`, for a photo that is described already."""
+        height, width = photo.pixels.shape[:2]
         scale = np.array([photo.width / width, photo.height / height] * 2)
         found, ranks = [], []
-        for tile in tiles(width, height):
+        for tile, plan, description in taken:
             left, top, right, bottom = tile
             pixels, inner = photo.pixels[top:bottom, left:right], np.not_equal(tile, (0, 0, width, height))
-            full_side = round(max(pixels.shape) * scale[0])
-            for plan in PLANS[self._effort]:
-                description = describe(pixels, networks.finder, networks.embedder, networks.reader, plan, full_side)
-                for one in self._namer.name(pixels, description, plan):
-                    box = np.add(one.box, (left, top) * 2)
-                    found.append(replace(one, box=tuple((box * scale).round(1).tolist())))
-                    ranks.append(one.score * (_CUT_OFF if (inner & (np.abs(box - tile) < 6)).any() else 1))
+            for one in self._namer.name(pixels, description, plan):
+                box = np.add(one.box, (left, top) * 2)
+                found.append(replace(one, box=tuple((box * scale).round(1).tolist())))
+                ranks.append(one.score * (_CUT_OFF if (inner & (np.abs(box - tile) < 6)).any() else 1))
         boxes, brands = as_boxes([one.box for one in found]), np.array([one.brand for one in found])
         return sorted(
             (found[at] for at in suppress(clashes(boxes, brands), np.array(ranks))), key=lambda one: -one.score

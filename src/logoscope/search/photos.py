@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from logoscope.core.detections import DEFAULT_MIN_SCORE, MENTION, Detection, Result
@@ -9,7 +10,7 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.media.decoding import open_file, unreadable
 from logoscope.media.photos import Photo, read_photo
 from logoscope.media.video.seeking import frame_at
-from logoscope.search.spotter import Spotter
+from logoscope.search.spotter import Spotter, seen_in
 
 CANDIDATE_FLOOR = 0.05  # Boxes from this score are stored, so that the threshold can be lowered afterwards.
 _EXPLAINED = 3
@@ -59,9 +60,13 @@ def look_at(
 
 
 def result_of(spotter: Spotter, photo: Photo, name: str, min_score: float, explain: bool, digest: str | None) -> Result:
-    logos, mentions = part_mentions(spotter.spot(photo), min_score)
+    return with_hits(Result(name, photo.width, photo.height, sha256=digest), spotter.spot(photo), min_score, explain)
+
+
+def with_hits(result: Result, found: list[Detection], min_score: float, explain: bool) -> Result:
+    logos, mentions = part_mentions(found, min_score)
     detections, candidates = split(logos, min_score, explain)
-    return Result(name, photo.width, photo.height, detections, candidates, sha256=digest, mentions=mentions)
+    return replace(result, detections=detections, candidates=candidates, mentions=mentions, seen=seen_in(found))
 
 
 def search_photo(

@@ -1,9 +1,22 @@
 """What a search needs from a model, whether that is a gallery or a trained detector."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
-from logoscope.core.detections import Detection
+from logoscope.core.detections import Detection, Seen
 from logoscope.media.photos import Photo
+
+
+class Spotted(list[Detection]):
+    """What `spot` returns where the result is to carry more than the hits."""
+
+    def __init__(self, found: Iterable[Detection], description: object) -> None:
+        super().__init__(found)
+        self.seen = Seen(description)
+
+
+def seen_in(found: list[Detection]) -> Seen | None:
+    return found.seen if isinstance(found, Spotted) else None
 
 
 class Spotter(Protocol):

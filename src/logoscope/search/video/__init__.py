@@ -1,41 +1,53 @@
 """Searching one video."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from logoscope.core.arrays import Pixels
-from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result
+from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Detection, Result, Seen
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.written import Written
+from logoscope.media.photos import Photo
 from logoscope.media.video import Frame, read_frames
 from logoscope.media.video.annotation import annotating
 from logoscope.search.folder.pictures import annotated_name
 from logoscope.search.photos import CANDIDATE_FLOOR, part_mentions, split
-from logoscope.search.spotter import Spotter
+from logoscope.search.spotter import Spotter, seen_in
 from logoscope.search.video.shots import camera_shift, glance
 from logoscope.search.video.thumbnails import ThumbnailKeeper, close_up
 from logoscope.search.video.tracking import SampledFrame, follow
 
 
 @dataclass(frozen=True)
-class _Examined:
+class Examined:
     """What is kept of a frame while the tracker waits for the frames after it."""
 
-    time: float
+    blank: Result  # with its exact time, and no hits yet
     end: float
-    width: int
-    height: int
     likely: tuple[Detection, ...]
     unlikely: tuple[Detection, ...]  # not worth tracking
     mentions: tuple[Detection, ...]
-    glance: Pixels | None  # None where it need not continue the frame before
     close_ups: dict[tuple[float, ...], bytes]  # by box
-    page: int | None
+    shift: tuple[float, float] | None = None  # as in `Seen`
+    seen: Seen | None = None
+
+    @classmethod
+    def of(
+        cls, blank: Result, end: float, spotted: list[Detection], min_score: float, photo: Photo | None
+    ) -> "Examined":
+        """Close-ups are cut from `photo`."""
+        found, mentions = part_mentions(spotted, min_score)
+        likely = tuple(box for box in found if box.score >= CANDIDATE_FLOOR)
+        unlikely = tuple(box for box in found if box.score < CANDIDATE_FLOOR)
+        close_ups = {tuple(box.box): close_up(photo, box) for box in likely if photo}
+        return cls(blank, end, likely, unlikely, mentions, close_ups, seen=seen_in(spotted))
 
 
 def search_video(
@@ -56,36 +68,54 @@ def search_video(
         raise ValueError("an annotated video needs a folder to go in")
     thumbnails = ThumbnailKeeper(folder, name, min_score) if folder is not None else None
     faults: list[str] = []
-    waiting: deque[_Examined] = deque()
     frames = _readable_frames(path, fps, faults)
-    examined = threaded_map(partial(_examine, spotter, min_score, folder is not None), frames, threads or core_count())
+    examine = partial(_examine, spotter, name, min_score, folder is not None)
+    examined = _with_shifts(threaded_map(examine, frames, threads or core_count()))
     end = None
     with ExitStack() as stack:
         draw = None
         if annotate and folder is not None:
             draw = stack.enter_context(annotating(path, folder.claim(annotated_name(name))))
-        for tracked in follow(_sampled(examined, waiting)):
-            frame = waiting.popleft()
-            detections, candidates = split(sorted(tracked + frame.unlikely, key=lambda box: -box.score), min_score)
-            time, end = round(frame.time, 4), round(frame.end, 4)
-            result = Result(
-                name,
-                frame.width,
-                frame.height,
-                detections,
-                candidates,
-                time,
-                round(end - time, 4),
-                mentions=frame.mentions,
-                page=frame.page,
-            )
-            if thumbnails:
-                thumbnails.offer(time, tracked, frame.close_ups)
+        for result in tracked_results(examined, min_score, thumbnails):
+            end = end_of(result)
             if draw:
                 draw(result)
             yield result
     for fault in faults:
         yield Result(name, time=end, error=fault)
+
+
+def end_of(frame: Result) -> float:
+    return round((frame.time or 0) + (frame.duration or 0), 4)
+
+
+def tracked_results(
+    examined: Iterable[Examined], min_score: float, thumbnails: ThumbnailKeeper | None, first_track: int = 1
+) -> Iterator[Result]:
+    """For one video's frames."""
+    waiting: deque[Examined] = deque()
+
+    def sampled() -> Iterator[SampledFrame]:
+        for frame in examined:
+            waiting.append(frame)
+            shift = None if frame.shift is None else np.array(frame.shift)
+            yield SampledFrame(frame.blank.time or 0, frame.end, frame.likely, shift)
+
+    for tracked in follow(sampled(), first_track):
+        frame = waiting.popleft()
+        detections, candidates = split(sorted(tracked + frame.unlikely, key=lambda box: -box.score), min_score)
+        time, end = round(frame.blank.time or 0, 4), round(frame.end, 4)
+        if thumbnails:
+            thumbnails.offer(time, tracked, frame.close_ups)
+        yield replace(
+            frame.blank,
+            detections=detections,
+            candidates=candidates,
+            time=time,
+            duration=round(end - time, 4),
+            mentions=frame.mentions,
+            seen=frame.seen and frame.seen._replace(shift=frame.shift),
+        )
 
 
 def _readable_frames(path: Path, fps: float, faults: list[str]) -> Iterator[Frame]:
@@ -96,35 +126,21 @@ def _readable_frames(path: Path, fps: float, faults: list[str]) -> Iterator[Fram
         faults.append(error.cause)
 
 
-def _examine(spotter: Spotter, min_score: float, with_close_ups: bool, frame: Frame) -> _Examined:
+def _examine(
+    spotter: Spotter, name: str, min_score: float, with_close_ups: bool, frame: Frame
+) -> tuple[Examined, Pixels | None]:
+    """Also a glance at the frame, unless it need not continue the one before."""
     photo = frame.photo()
-    found, mentions = part_mentions(spotter.spot(photo), min_score)
-    likely = tuple(box for box in found if box.score >= CANDIDATE_FLOOR)
-    unlikely = tuple(box for box in found if box.score < CANDIDATE_FLOOR)
-    close_ups = {tuple(box.box): close_up(photo, box) for box in likely if with_close_ups}
-    return _Examined(
-        frame.time,
-        frame.end,
-        photo.width,
-        photo.height,
-        likely,
-        unlikely,
-        mentions,
-        None if frame.stands_alone else glance(photo.pixels),
-        close_ups,
-        frame.page,
-    )
+    blank = Result(name, photo.width, photo.height, time=frame.time, page=frame.page)
+    examined = Examined.of(blank, frame.end, spotter.spot(photo), min_score, photo if with_close_ups else None)
+    return examined, None if frame.stands_alone else glance(photo.pixels)
 
 
-def _sampled(examined: Iterator[_Examined], waiting: deque[_Examined]) -> Iterator[SampledFrame]:
-    """The tracker's input. Each frame is also put in `waiting`, to be taken out when the tracker is done with it."""
-    before = None
-    for frame in examined:
-        shift = None
-        if before is not None and (before.end, before.width, before.height) == (frame.time, frame.width, frame.height):
-            shift = None if before.glance is None or frame.glance is None else camera_shift(before.glance, frame.glance)
-        waiting.append(frame)
-        yield SampledFrame(
-            frame.time, frame.end, frame.likely, None if shift is None else shift * (frame.width, frame.height)
-        )
-        before = frame
+def _with_shifts(glanced: Iterable[tuple[Examined, Pixels | None]]) -> Iterator[Examined]:
+    before, ended = None, None
+    for frame, now in glanced:
+        size, shift = (frame.blank.width, frame.blank.height), None
+        if before is not None and now is not None and ended == (frame.blank.time, size):
+            shift = camera_shift(before, now)
+        yield frame if shift is None else replace(frame, shift=tuple((shift * size).tolist()))
+        before, ended = now, (frame.end, size)

@@ -140,9 +140,9 @@ def _one_name_a_spot(tracked: list[tuple[Detection, bool]]) -> tuple[Detection, 
     return tuple(sorted((tracked[index][0] for index in kept), key=lambda found: -found.score))
 
 
-def follow(frames: Iterable[SampledFrame]) -> Iterator[tuple[Detection, ...]]:
+def follow(frames: Iterable[SampledFrame], first_track: int = 1) -> Iterator[tuple[Detection, ...]]:
     """Each frame's detections, best first, with track numbers and with scores that rest on several frames."""
-    numbers = count(1)
+    numbers = count(first_track)
     shot = _Shot(numbers)
     for frame in frames:
         if frame.shift is None:

@@ -1,0 +1,105 @@
+"""The record of one described photo or frame, and such records from inputs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from logoscope.core.detections import Detection, Result
+from logoscope.core.effort import DEFAULT_EFFORT, Effort
+from logoscope.core.lines import as_lines, moved
+from logoscope.media.photos import Photo
+from logoscope.recognition.describe import Description, Regions
+from logoscope.recognition.describe.reader import Reading
+from logoscope.recognition.networks import Networks, shipped_networks
+from logoscope.recognition.plans import PLANS
+from logoscope.runtime.device import Device
+from logoscope.search.inputs import Listing
+from logoscope.search.on_ray import search_listed
+from logoscope.search.open_set import Look, looks
+from logoscope.search.options import Options
+from logoscope.search.searcher import Stamped
+from logoscope.search.spotter import Spotted
+
+
+class Described(NamedTuple):
+    """One photo or sampled frame; or, where `result.error` is set, an input that could not be read (any further)."""
+
+    result: Result  # its source, size, time and digest, with no hits
+    description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
+    shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
+    abridged: bool = False  # A search of the picture itself would weigh more than this holds.
+
+    @classmethod
+    def of(cls, result: Result) -> "Described":
+        """From the result of a spotter that returns a `summed_up` description."""
+        blank = replace(result, detections=(), candidates=(), mentions=(), seen=None)
+        if result.seen is None:
+            return cls(blank, None)
+        description, abridged = result.seen.description
+        return cls(blank, description, result.seen.shift, abridged)
+
+
+def placed(description: Description, scale: Sequence[float], shift: Sequence[float] = (0, 0)) -> Description:
+    """In a picture that is scaled along each axis, and then shifted."""
+    regions, readings = description
+    boxes = (regions.boxes * np.tile(scale, 2) + np.tile(shift, 2)).astype(np.float32)
+    lines = moved(as_lines([reading.line for reading in readings]), scale, shift)
+    readings = [reading._replace(line=line) for reading, line in zip(readings, lines, strict=True)]
+    return Description(regions._replace(boxes=boxes), readings)
+
+
+def summed_up(photo: Photo, taken: Sequence[Look]) -> tuple[Description, bool]:
+    """One description in full-size pixels, from the last plan's look at each tile; and whether there were several."""
+    scale = np.divide((photo.width, photo.height), photo.pixels.shape[1::-1]).tolist()
+    parts = [
+        placed(look.description, scale, np.multiply(look.tile[:2], scale).tolist())
+        for look in taken
+        if look.plan == taken[-1].plan
+    ]
+    regions = Regions.joined(part.regions for part in parts)
+    readings: list[Reading] = [reading for part in parts for reading in part.readings]
+    return Description(regions.take(np.argsort(-regions.finder_scores, kind="stable")), readings), len(taken) > 1
+
+
+def recipe_of(networks: Networks, effort: str) -> str:
+    """Names what makes descriptions. Those of two recipes are never mixed."""
+    return "-".join([*(networks.digests[name] for name in ("finder", "embedder", "reader")), effort])
+
+
+@dataclass(frozen=True)
+class Describer:
+    """A `Spotter` that looks for no brand."""
+
+    networks: Networks
+    effort: Effort = DEFAULT_EFFORT
+    brands: tuple[str, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        return recipe_of(self.networks, self.effort)
+
+    @property
+    def model_version(self) -> str:
+        return self.fingerprint
+
+    @property
+    def decode_side(self) -> int:
+        return PLANS[self.effort][-1].decode_side
+
+    def spot(self, photo: Photo) -> list[Detection]:
+        return Spotted((), summed_up(photo, list(looks(photo, self.networks, self.effort))))
+
+
+def describe_listed(listing: Listing, sources: Sequence[str], options: Options) -> Iterator[Stamped]:
+    describer = Describer(shipped_networks().on(Device(options.device)), Effort(options.effort))
+    return search_listed(describer, listing, sources, options, None)
+
+
+def describe_inputs(listing: Listing, options: Options | None = None) -> Iterator[Described]:
+    """A record for each photo and sampled frame, in order. `options` give the fps, the effort, the device and Ray.
+
+    `listing.picture(described.result)` reads a record's picture again. `Index.described` gives the same from an index.
+    """
+    return (Described.of(result) for result, _ in describe_listed(listing, listing.sources, options or Options()))
