@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from logoscope import find
 from logoscope.core.boxes import as_boxes, containment, iou
 from logoscope.core.detections import Detection, Result
 from logoscope.datasets.labelled import LabelledSet
@@ -24,7 +25,6 @@ from logoscope.review.decision import Decision
 from logoscope.review.decisions import Decisions
 from logoscope.review.learning import improve_gallery
 from logoscope.search.folder import Run
-from logoscope.search.job import find
 from logoscope.search.photos import CANDIDATE_FLOOR
 from logoscope.web.index import Filter, ResultIndex
 

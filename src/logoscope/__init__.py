@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from logoscope.core.detections import Detection, Result
     from logoscope.core.errors import LogoscopeError
+    from logoscope.index.build import build_index
+    from logoscope.index.job import Search, find
+    from logoscope.index.store import Index
     from logoscope.recognition.gallery import Gallery, Reference
     from logoscope.search.enroll import enroll
-    from logoscope.search.job import Options, Search, find
+    from logoscope.search.options import Options
     from logoscope.search.results import Results
 
     __version__: str
@@ -21,12 +24,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Detection",
     "Gallery",
+    "Index",
     "LogoscopeError",
     "Options",
     "Reference",
     "Result",
     "Results",
     "Search",
+    "build_index",
     "enroll",
     "find",
 ]
@@ -35,9 +40,12 @@ __all__ = [
 _HOMES = {
     "core.detections": ("Detection", "Result"),
     "core.errors": ("LogoscopeError",),
+    "index.build": ("build_index",),
+    "index.job": ("Search", "find"),
+    "index.store": ("Index",),
     "recognition.gallery": ("Gallery", "Reference"),
     "search.enroll": ("enroll",),
-    "search.job": ("Options", "Search", "find"),
+    "search.options": ("Options",),
     "search.results": ("Results",),
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from logoscope import find
 from logoscope.core.boxes import mask_box
 from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
@@ -17,7 +18,6 @@ from logoscope.media.video.seeking import frames_within
 from logoscope.media.video.writing import writing_video
 from logoscope.review.decisions import Decisions
 from logoscope.search.folder import Run
-from logoscope.search.job import find
 
 RUN = Path("run")
 SPANS = [("red", 1, 3, 10), ("green", 2, 4, 60), ("red", 16, 19, 120)]  # brand, start, end, left edge

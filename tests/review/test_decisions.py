@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from logoscope import find
 from logoscope.core.detections import Detection, Result
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.read import read_labels
@@ -20,7 +21,6 @@ from logoscope.review.export import export_coco
 from logoscope.review.learning import improve_gallery
 from logoscope.review.pictures import cut_box
 from logoscope.search.folder import DECISIONS, DETECTIONS, Manifest, Run
-from logoscope.search.job import find
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SURE = Detection("acme", 0.9, (10.0, 10.0, 50.0, 30.0))

@@ -12,6 +12,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from logoscope import find
 from logoscope.core.detections import Detection
 from logoscope.core.errors import LogoscopeError
 from logoscope.datasets.convert import convert_labels
@@ -21,7 +22,6 @@ from logoscope.review.edits import Edits, Move, picture_key
 from logoscope.review.export import export_coco, export_labels
 from logoscope.review.learning import improve_gallery
 from logoscope.search.folder import Run
-from logoscope.search.job import find
 
 ACME = Detection("acme", 0.9, (10.0, 10.0, 50.0, 30.0))
 BOLT = Detection("bolt", 0.6, (60.0, 40.0, 90.0, 70.0))

@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
+from logoscope import find
 from logoscope.core.boxes import mask_box
 from logoscope.core.detections import Detection
 from logoscope.core.written import Written
@@ -12,7 +13,6 @@ from logoscope.exposure.report import write_report
 from logoscope.media.video import read_frames
 from logoscope.media.video.writing import writing_video
 from logoscope.search.folder.pictures import annotated_name
-from logoscope.search.job import find
 from logoscope.search.video import search_video
 from logoscope.search.video.shots import camera_shift, glance
 

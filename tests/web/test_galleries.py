@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from PIL import Image
 
+from logoscope import find
 from logoscope.recognition.gallery import Gallery
-from logoscope.search.job import find
 
 
 def test_logos_are_named_as_the_command_line_names_them(client, examples):

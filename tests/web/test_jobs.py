@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from logoscope import find
 from logoscope.core.errors import LogoscopeError
-from logoscope.search.job import find
 from logoscope.web.storage import upload_path
 from logoscope.web.workspace import MARKER, open_workspace
 

@@ -1,5 +1,6 @@
 """`find` and `enroll`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,12 +14,13 @@ from logoscope.runtime.device import Device
 from logoscope.search.summary import Summary
 
 if TYPE_CHECKING:
+    from logoscope.index.job import Search
     from logoscope.recognition.gallery import Gallery
-    from logoscope.search.job import Search
 
 app = typer.Typer()
 
 EffortOption = Annotated[Effort, typer.Option(help="Speed or accuracy, for logo files and galleries.")]
+DeviceOption = Annotated[Device, typer.Option(help="Where the networks run.")]
 
 NameOption = Annotated[
     list[str] | None,
@@ -34,7 +36,7 @@ def find(
     logos: Annotated[str, typer.Argument(help="A logo file, a folder of them, a saved gallery or a trained model.")],
     out: Annotated[str, typer.Option(help="The folder or URL for the results. The same search there is resumed.")],
     inputs: Annotated[
-        list[str] | None, typer.Argument(help="Photos, videos and folders of them, by path or URL.")
+        list[str] | None, typer.Argument(help="Photos, videos and folders of them, or one index, by path or URL.")
     ] = None,
     names: NameOption = None,
     min_score: Annotated[
@@ -45,30 +47,38 @@ def find(
     explain: Annotated[bool, typer.Option("--explain", help="Show the nearest candidates of each miss.")] = False,
     pictures: Annotated[bool, typer.Option(help="Save the photos that have hits, with boxes drawn.")] = True,
     annotate_video: Annotated[bool, typer.Option("--annotate-video", help="Save videos with boxes drawn.")] = False,
-    device: Annotated[Device, typer.Option(help="Where the networks run.")] = Device.CPU,
+    expand: Annotated[bool, typer.Option("--expand", help="Let sure hits in an index act as references.")] = False,
+    device: DeviceOption = Device.CPU,
     ray: RayOption = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier search in the folder.")] = False,
 ) -> None:
     """Find logos in photos and videos. To look for names alone, give one input, or - for LOGOS."""
-    from logoscope.search.job import Options, Search
+    from logoscope.index.job import Search
     from logoscope.search.logos import open_gallery
+    from logoscope.search.options import Options
 
     if not inputs:
         if not names:
             raise typer.BadParameter("give the photos or videos to search, after LOGOS")
         logos, inputs = _NO_LOGOS, [logos]
-    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray)
+    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray, expand)
     sought = open_gallery([] if logos == _NO_LOGOS else logos, _parsed(names)) if names else logos
     search = Search(sought, inputs, out, options)
     if gallery := getattr(search.spotter, "gallery", None):
         _print_notes(gallery)
+    if search.index and not search.index.catalogue.finished:
+        console.err.print(f"note: the index {search.index} is not finished; `logoscope index` goes on with it")
     summary = _run(search, overwrite)
-    if others := search.passed_over:
-        kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others.most_common(8))
-        console.out.print(f"Files passed over, as neither photos nor videos: {others.total():,} ({kinds}).")
+    print_passed_over(search.passed_over)
     _print_summary(summary, str(search.out))
     if summary.errors:
         raise typer.Exit(1)
+
+
+def print_passed_over(others: Counter[str]) -> None:
+    if others:
+        kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others.most_common(8))
+        console.out.print(f"Files passed over, as neither photos nor videos: {others.total():,} ({kinds}).")
 
 
 def _parsed(names: list[str] | None) -> list[str | tuple[str, str]]:
@@ -124,6 +134,11 @@ def _print_summary(summary: Summary, out: str) -> None:
         console.out.print(f"Brands not found: {len(ranked) - len(shown):,}.")
     if mentioned := [f"{brand} {count.mentions:,}" for brand, count in ranked if count.mentions]:
         console.out.print(f"Mentions in plain text, not counted as logos: {', '.join(mentioned)}.")
+    if summary.unchecked:
+        console.out.print(
+            f"Judged from the index alone, as their originals are not at hand: {summary.unchecked:,} of the best"
+            " candidates. Their scores are less sure; with the originals back, --overwrite checks them."
+        )
     counts = [f"{kind} searched: {getattr(summary, kind):,}" for kind in kinds] + [f"unreadable: {summary.errors:,}"]
     console.out.print(f"{'; '.join(counts).capitalize()}. Results are in {out}")
 

@@ -109,6 +109,7 @@ class Result(_Traceable):
     mentions: tuple[Detection, ...] = ()  # brands' names in running text, which count in no figure
     page: int | None = None  # from 1, in a file of several pages; its `time` is then no airtime
     rejected: tuple[Detection, ...] = field(default=(), compare=False, repr=False)  # once decisions are applied
+    unchecked: bool = False  # It is from an index, and was due a check for which its file was not at hand.
     seen: Seen | None = field(default=None, compare=False, repr=False)  # on its way to an index
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
@@ -162,6 +163,7 @@ class Result(_Traceable):
                 "detections": [found.to_record() for found in self.detections],
                 "candidates": [found.to_record() for found in self.candidates] or None,
                 "mentions": [found.to_record() for found in self.mentions] or None,
+                "unchecked": self.unchecked or None,
             }
         record |= {"page": self.page, "sha256": self.sha256, "error": self.error}
         return {key: value for key, value in record.items() if value is not None}
@@ -180,6 +182,7 @@ class Result(_Traceable):
             error=record.get("error"),
             mentions=tuple(map(Detection.from_record, record.get("mentions", ()))),
             page=record.get("page"),
+            unchecked=bool(record.get("unchecked")),
         )
 
 

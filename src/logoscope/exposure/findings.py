@@ -34,7 +34,7 @@ class Findings:
         self.heat: defaultdict[str, Floats] = defaultdict(empty_heat)
         self.photos = Photos()
         self.unreadable: list[Result] = []  # the first few
-        self.unreadable_count = 0
+        self.unreadable_count = self.unchecked = 0
         self.reviewed: dict[Hashable, Hit] = {}  # the best hit of each box or track that has a decision
         self._stamps: dict[str, str] = {}
         self.originals = Originals(run, settings.photos_in, self._stamps)
@@ -56,6 +56,7 @@ class Findings:
 
     def add(self, result: Result) -> Sequence[Detection]:
         """Returns the detections that count and are shown."""
+        self.unchecked += result.unchecked
         counted = result.detections if self._as_found else result.at_least(self.min_score)
         shown = [found for found in counted if self.settings.shows(found.brand)]
         self.brands.update(dict.fromkeys(found.brand for found in result.detections + counted))

@@ -72,6 +72,12 @@ def definitions(findings: Findings) -> Iterator[Term]:
         f"A model ({manifest.model_version or 'version not recorded'}) looked for the logos, and can miss or misname"
         f" one. A detection counts from a model score of {findings.min_score:g}, on a scale from 0 to 1.{sampled}",
     )
+    if findings.unchecked:
+        yield (
+            "Unchecked",
+            f"{findings.unchecked:,} of the best candidates were judged from an index alone, as their originals were not"
+            " at hand. Their scores are less sure.",
+        )
     if counts := findings.decision_counts():
         yield (
             "Review",

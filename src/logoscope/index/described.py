@@ -1,6 +1,6 @@
 """The record of one described photo or frame, and such records from inputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from logoscope.recognition.plans import PLANS
 from logoscope.runtime.device import Device
 from logoscope.search.inputs import Listing
 from logoscope.search.on_ray import search_listed
-from logoscope.search.open_set import Look, looks
+from logoscope.search.open_set import GallerySpotter, Look, looks
 from logoscope.search.options import Options
 from logoscope.search.searcher import Stamped
 from logoscope.search.spotter import Spotted
@@ -70,11 +70,15 @@ def recipe_of(networks: Networks, effort: str) -> str:
 
 @dataclass(frozen=True)
 class Describer:
-    """A `Spotter` that looks for no brand."""
+    """A `Spotter` whose results carry their pictures' descriptions. It has hits only with a `namer`."""
 
     networks: Networks
     effort: Effort = DEFAULT_EFFORT
-    brands: tuple[str, ...] = ()
+    namer: GallerySpotter | None = None
+
+    @property
+    def brands(self) -> tuple[str, ...]:
+        return self.namer.brands if self.namer else ()
 
     @property
     def fingerprint(self) -> str:
@@ -89,10 +93,11 @@ class Describer:
         return PLANS[self.effort][-1].decode_side
 
     def spot(self, photo: Photo) -> list[Detection]:
-        return Spotted((), summed_up(photo, list(looks(photo, self.networks, self.effort))))
+        taken = list(looks(photo, self.networks, self.effort))
+        return Spotted(self.namer.name(photo, taken) if self.namer else (), summed_up(photo, taken))
 
 
-def describe_listed(listing: Listing, sources: Sequence[str], options: Options) -> Iterator[Stamped]:
+def describe_listed(listing: Listing, sources: Sequence[str], options: Options) -> Generator[Stamped, None, None]:
     describer = Describer(shipped_networks().on(Device(options.device)), Effort(options.effort))
     return search_listed(describer, listing, sources, options, None)
 

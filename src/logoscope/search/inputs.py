@@ -111,6 +111,7 @@ class Listing:
             for file in _remote_files(place, self.passed_over)
         }
         self._held = {one.source: one for one in given if isinstance(one, Held)}
+        self.in_memory = bool(self._held)
         sources: list[str] = []
         for is_held, group in groupby(given, lambda one: isinstance(one, Held)):
             if is_held:

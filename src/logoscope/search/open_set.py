@@ -54,22 +54,25 @@ class GallerySpotter:
         calibration: Calibration | None = None,
         device: Device = Device.CPU,
     ) -> None:
-        self.gallery, self.device, self._effort = gallery, device, effort
-        self._networks, self._calibration = gallery.networks.on(device), calibration or Calibration.load()
-        self._namer = Namer(gallery, self._calibration, self._networks.embedder, self._verify)
+        self.gallery, self.device, self.effort = gallery, device, effort
+        self.networks, self.calibration = gallery.networks.on(device), calibration or Calibration.load()
+        self._namer = Namer(gallery, self.calibration, self.networks.embedder, self.verify)
         self.brands, self.decode_side = gallery.brands, PLANS[effort][-1].decode_side
-        weights = (f"{name} {digest}" for name, digest in self._networks.digests.items())
+        weights = (f"{name} {digest}" for name, digest in self.networks.digests.items())
         self.model_version = ", ".join([f"logoscope {version('logoscope')}", *weights])
-        self.fingerprint = "-".join([self._networks.digest, self._calibration.digest, gallery.fingerprint, effort])
+        self.fingerprint = "-".join([self.networks.digest, self.calibration.digest, gallery.fingerprint, effort])
 
     def __reduce__(self) -> tuple[type["GallerySpotter"], tuple[Gallery, Effort, Calibration, Device]]:
-        return GallerySpotter, (self.gallery, self._effort, self._calibration, self.device)
+        return GallerySpotter, (self.gallery, self.effort, self.calibration, self.device)
 
-    def _verify(self, crops: Pixels) -> Floats:
-        return self._networks.verifier.embed(crops)
+    def with_gallery(self, gallery: Gallery) -> "GallerySpotter":
+        return GallerySpotter(gallery, self.effort, self.calibration, self.device)
+
+    def verify(self, crops: Pixels) -> Floats:
+        return self.networks.verifier.embed(crops)
 
     def spot(self, photo: Photo) -> list[Detection]:
-        return self.name(photo, looks(photo, self._networks, self._effort))
+        return self.name(photo, looks(photo, self.networks, self.effort))
 
     def name(self, photo: Photo, taken: Iterable[Look]) -> list[Detection]:
         """`spot`, for a photo that is described already."""

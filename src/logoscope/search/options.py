@@ -22,6 +22,7 @@ class Options:
     effort: str = DEFAULT_EFFORT
     device: str = Device.CPU
     ray: str | None = None  # "local", or the address of a cluster
+    expand: bool = False
 
     def __post_init__(self) -> None:
         choose(Effort, self.effort)

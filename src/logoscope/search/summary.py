@@ -18,12 +18,13 @@ class BrandCount:
 class Summary:
     def __init__(self, brands: Iterable[str]) -> None:
         self.brands = {brand: BrandCount() for brand in brands}
-        self.photos = self.frames = self.errors = 0
+        self.photos = self.frames = self.errors = self.unchecked = 0
 
     def add(self, result: Result) -> None:
         if result.error is not None:
             self.errors += 1
             return
+        self.unchecked += result.unchecked
         is_frame = result.time is not None
         self.frames += is_frame
         self.photos += not is_frame

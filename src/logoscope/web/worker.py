@@ -14,7 +14,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from logoscope.core.errors import LogoscopeError
-from logoscope.search.job import Options, Search
+from logoscope.index.job import Search
+from logoscope.search.options import Options
 from logoscope.search.progress import with_progress
 
 PROGRESS, PASSED_OVER, FAILURE = "progress ", "passed over ", "failure "

@@ -1,16 +1,17 @@
 """An index as it is stored: `logoscope-index.json`, and the shards that it names."""
 
+import json
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from logoscope.core.detections import DEFAULT_FPS, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
@@ -24,11 +25,15 @@ from logoscope.media.discovery import suffix_of
 from logoscope.media.photos import Photo
 from logoscope.recognition.networks import shipped_networks
 from logoscope.search.hit_pictures import LONG_SIDE
+from logoscope.search.in_memory import one_or_many
+from logoscope.search.inputs import Inputs
 from logoscope.search.photos import content_digest, picture_at
 
 FORMAT_VERSION = 1
 CATALOGUE = "logoscope-index.json"
+INPUTS = "logoscope-inputs.json"  # as they were given, which may be by the thousand
 SHARD_NAME = r"^shard-[0-9a-f]{8}-[0-9a-f]{16}\.npz$"  # The first part tells its recipe.
+_GIVEN = TypeAdapter(tuple[str, ...])
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError),
     *(KeyError, IndexError, TypeError, ValueError, SyntaxError),
@@ -43,6 +48,10 @@ class DamagedIndexError(LogoscopeError):
         )
 
 
+class EmptyIndexError(LogoscopeError):
+    """It holds no photo or frame."""
+
+
 class Tally(BaseModel):
     photos: int = 0
     frames: int = 0
@@ -54,7 +63,6 @@ class Catalogue(BaseModel):
     recipe: str
     effort: Effort = DEFAULT_EFFORT
     fps: float = Field(DEFAULT_FPS, gt=0)
-    inputs: tuple[str, ...] = ()  # as they were given
     base: str = ""  # the folder that relative sources start from
     finished: bool = False
     shards: dict[Annotated[str, Field(pattern=SHARD_NAME)], Tally] = Field(default_factory=dict)
@@ -67,6 +75,17 @@ def parse_catalogue(shelf: Shelf, content: bytes) -> Catalogue:
         return Catalogue.model_validate(fields)
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedIndexError(shelf, CATALOGUE, "can't be read") from error
+
+
+def given_inputs(shelf: Shelf) -> tuple[str, ...]:
+    try:
+        return _GIVEN.validate_python(parse_json(shelf.read(INPUTS) or b""))
+    except ValueError as error:
+        raise DamagedIndexError(shelf, INPUTS, "can't be read") from error
+
+
+def write_given_inputs(shelf: Shelf, given: Sequence[str]) -> None:
+    shelf.write(INPUTS, json.dumps(given).encode())
 
 
 def read_shard(shelf: Shelf, name: str) -> Shard:
@@ -82,9 +101,21 @@ def is_index(given: object) -> bool:
     """Whether this is an `Index`, or the path or URL of one, whole or not."""
     if not isinstance(given, str | PathLike):
         return isinstance(given, Index)
-    if isinstance(place := output_folder(given), Path):
-        return (place / CATALOGUE).is_file() or any(place.glob("shard-????????-????????????????.npz"))
-    return not place.is_web and suffix_of(place.name) in ("", ".index") and bool((place / CATALOGUE).files())
+    with suppress(OSError, ValueError, UnreadableFileError):  # Listing it as an input reports that.
+        if isinstance(place := output_folder(given), Path):
+            return (place / CATALOGUE).is_file() or (place / INPUTS).is_file()
+        return not place.is_web and suffix_of(place.name) in ("", ".index") and bool((place / INPUTS).files())
+    return False
+
+
+def index_among(inputs: "Inputs | Index") -> "tuple[Inputs, Index | None]":
+    """The inputs as a list, and the index if they are one. Among several, only local ones are looked into."""
+    given = [inputs] if isinstance(inputs, Index) else list(one_or_many(inputs))
+    if not any(is_index(one) for one in given if len(given) == 1 or not is_url(one)):
+        return given, None
+    if len(given) > 1:
+        raise LogoscopeError("an index must be the only input; `logoscope index` adds photos and videos to it")
+    return [], given[0] if isinstance(given[0], Index) else Index(given[0])
 
 
 class Index:
@@ -108,7 +139,7 @@ class Index:
                 f"the index {self} was made with other weights; `logoscope index --out {self}` brings it up to date"
             )
         if not len(self):
-            raise LogoscopeError(f"the index {self} is empty: no photo or frame has been described into it")
+            raise EmptyIndexError(f"the index {self} is empty: no photo or frame has been described into it")
 
     def __str__(self) -> str:
         return str(self.shelf)

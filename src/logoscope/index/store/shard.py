@@ -2,7 +2,9 @@
 
 import io
 import json
+import math
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ from logoscope.core.json_text import parse_json
 from logoscope.index.described import Described
 from logoscope.index.store.codes import CODE_BYTES, decode_readings, decode_vectors, encode_reading, encode_vectors
 from logoscope.recognition.describe import Description, Regions
+from logoscope.recognition.describe.reader import Reading
 from logoscope.search.video import end_of
 
 PICTURE = np.dtype(
@@ -52,6 +55,10 @@ class Packed(NamedTuple):
         none = np.zeros(0, np.uint8)
         empty = cls(np.zeros(0, PICTURE), np.zeros(0, REGION), none.reshape(0, CODE_BYTES), none, none)
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+    @property
+    def has_frames(self) -> bool:
+        return not np.isnan(self.pictures["time"]).all()
 
 
 def pack(described: Described) -> Packed:
@@ -122,6 +129,12 @@ class Shard:
         """Each with the rows of its pictures."""
         return zip(self.items, map(range, self._first_rows, self._first_rows[1:]), strict=False)
 
+    def item_of(self, row: int) -> Item:
+        return self.items[bisect_right(self._first_rows, row) - 1]
+
+    def is_frame(self, row: int) -> bool:
+        return not math.isnan(self._columns[row][1])
+
     def part(self, rows: range) -> Packed:
         spans = {name: slice(starts[rows.start], starts[rows.stop]) for name, starts in self.starts.items()}
         spans["pictures"] = slice(rows.start, rows.stop)
@@ -137,7 +150,7 @@ class Shard:
         scores, wholeness = (rows[name].astype(np.float32) for name in ("finder", "wholeness"))
         return Regions(boxes, scores, decode_vectors(self.packed.codes[places]), wholeness)
 
-    def readings(self, row: int) -> list:
+    def readings(self, row: int) -> list[Reading]:
         return list(decode_readings(self.packed.readings[slice(*self.starts["readings"][row : row + 2])].tobytes()))
 
     def description(self, row: int) -> Description:
@@ -145,12 +158,14 @@ class Shard:
 
     @cached_property
     def _columns(self) -> list[tuple]:
-        return list(zip(*(self.packed.pictures[name].tolist() for name in PICTURE.names[:4]), strict=True))  # type: ignore[index]
+        return list(
+            zip(*(self.packed.pictures[name].tolist() for name in ("size", "time", "duration", "page")), strict=True)
+        )
 
     def blank(self, item: Item, row: int) -> Result:
         """The picture's result, with no hits."""
         (width, height), time, duration, page = self._columns[row]
-        if time != time:  # NaN
+        if math.isnan(time):
             return Result(item.source, width, height, sha256=item.sha256)
         return Result(item.source, width, height, time=time, duration=duration, sha256=item.sha256, page=page or None)
 

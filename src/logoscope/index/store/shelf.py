@@ -58,8 +58,6 @@ class Shelf:
         if isinstance(self.place, Url):
             yield
             return
-        if self.place.exists() and not self.place.is_dir():
-            raise LogoscopeError(f"{self} is a file; an index needs a folder")
         self.place.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.place / ".lock").acquire(blocking=False)

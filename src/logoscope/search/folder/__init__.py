@@ -42,6 +42,8 @@ class Manifest(BaseModel):
     base: str  # the folder that relative sources start from
     finished: bool = False
     learnt: Learnt | None = None  # a trained model's photos, which `eval` leaves out
+    from_index: bool = False
+    edition: str = ""  # Tells apart searches of one fingerprint whose boxes may differ, as those from an index do.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from logoscope.core.parallel import ordered_map
@@ -110,6 +110,25 @@ def match(earlier: Sequence[Searched], files: Files) -> Matching:
         undigested = {one.stamp for one in lost if not one.sha256}
         pair(free.values(), lambda one: _size_and_time(one) in undigested and not one.sha256 and _size_and_time(one))
     return Matching(kept, [one for one in lost if one not in kept], stamps)
+
+
+def out_of_reach(matching: Matching, earlier_base: str, base: str) -> dict[str, Searched]:
+    """By their places, the lost inputs at or under a source that is missing, a broken link or a closed folder."""
+    lost = {place_of(earlier_base, one.source): one for one in matching.lost}
+    if not lost:
+        return {}
+    done = {one.source for one in matching.kept.values()}
+    closed = {
+        PurePosixPath(place_of(base, source).replace(os.sep, "/"))
+        for source, stamp in matching.stamps.items()
+        if source not in done and (stamp is None or Path(base, source).is_dir())
+    }
+
+    def is_closed(place: str) -> bool:
+        path = PurePosixPath(place.replace(os.sep, "/"))
+        return path in closed or not closed.isdisjoint(path.parents)
+
+    return {place: one for place, one in lost.items() if closed and is_closed(place)}
 
 
 def _file_identity(one: Searched) -> str | None:

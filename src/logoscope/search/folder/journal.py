@@ -21,6 +21,7 @@ from logoscope.search.folder.upgrade import has_unpinned_decisions, list_written
 
 _DIFFERENCES = {
     "effort": "settings",
+    "from_index": "inputs",
     "fingerprint": "logos or weights",
     **dict.fromkeys(("min_score", "fps", "explain", "pictures", "annotate_video", "device"), "settings"),
 }
@@ -68,6 +69,7 @@ def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> tup
     for key, difference in _DIFFERENCES.items():
         if getattr(earlier.manifest, key) != getattr(manifest, key):
             raise _other_search(store, difference)
+    manifest.edition = earlier.manifest.edition
     store.restore()
     resumption = Resumption(store, earlier.manifest, manifest, files)
     if resumption.has_other_inputs():

@@ -10,13 +10,22 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from logoscope.core.files import atomic_path
 from logoscope.core.urls import is_url
 from logoscope.media.drawing import safe_name
 from logoscope.search.folder import DETECTIONS, Manifest
-from logoscope.search.folder.identity import Files, Searched, file_stamp, match, memory_stamp, place_of, searched_inputs
+from logoscope.search.folder.identity import (
+    Files,
+    Searched,
+    file_stamp,
+    match,
+    memory_stamp,
+    out_of_reach,
+    place_of,
+    searched_inputs,
+)
 from logoscope.search.folder.pictures import key_of, with_key
 from logoscope.search.folder.reader import STAMP, Line, read_lines
 from logoscope.search.folder.store import Store
@@ -42,6 +51,11 @@ def _ends_whole(path: Path) -> bool:
         return file.read() == b"\n"
 
 
+def forget_waiting(store: Store) -> None:
+    """Inputs that can't be reached are then searched again when they can."""
+    store.remove([name for name in store.written if name.startswith(f"{_ASIDE}/")])
+
+
 class Resumption:
     """What is to become of the results in `store`. Nothing changes before `set_aside`."""
 
@@ -55,7 +69,7 @@ class Resumption:
         unchanged = all(self.kept.get(one) == one for one in listed)
         self._lines_stay = clean and unchanged and not waiting and _ends_whole(store.folder / DETECTIONS)
         self.changes_nothing = self._lines_stay and earlier.finished
-        self._held = self._out_of_reach()
+        self._held = out_of_reach(self._matching, earlier.base, manifest.base)
 
     def has_other_inputs(self) -> bool:
         """Whether going on would drop the results of files that are still there, or would keep none at all."""
@@ -116,24 +130,6 @@ class Resumption:
     def _lines(self, waiting: bool) -> Iterator[Line]:
         path = self._store.folder / (_WAITING if waiting else DETECTIONS)
         return read_lines(path, whole=False) if path.exists() else iter(())
-
-    def _out_of_reach(self) -> dict[str, Searched]:
-        """By their places, the lost inputs at or under a source that is missing, a broken link or a closed folder."""
-        lost = {place_of(self._earlier.base, one.source): one for one in self.lost}
-        if not lost:
-            return {}
-        base, done = self._manifest.base, {one.source for one in self.kept.values()}
-        closed = {
-            PurePosixPath(place_of(base, source).replace(os.sep, "/"))
-            for source, stamp in self._matching.stamps.items()
-            if source not in done and (stamp is None or Path(base, source).is_dir())
-        }
-
-        def is_closed(place: str) -> bool:
-            path = PurePosixPath(place.replace(os.sep, "/"))
-            return path in closed or not closed.isdisjoint(path.parents)
-
-        return {place: one for place, one in lost.items() if closed and is_closed(place)}
 
     def _write(self, name: str, inputs: Mapping[Searched, Searched]) -> None:
         """The lines of these inputs, each as it is now."""

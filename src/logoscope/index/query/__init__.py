@@ -1,0 +1,194 @@
+"""Asking an index for a gallery's brands.
+
+A scan finds the pictures that may show one. Those are named from their stored descriptions. Every hit, and each
+brand's best doubtful pictures, then get the checks that need the original.
+"""
+
+import math
+from collections.abc import Collection, Container, Generator, Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logoscope.core.detections import Detection, Result
+from logoscope.core.effort import Effort
+from logoscope.core.errors import UnreadableFileError
+from logoscope.core.parallel import core_count, threaded_map
+from logoscope.core.written import Written
+from logoscope.index.query.judge import Judge
+from logoscope.index.query.scan import PROSPECT, Scanner, best_of_each_brand
+from logoscope.index.store import Index
+from logoscope.index.store.shard import Item, Shard
+from logoscope.media.photos import Photo
+from logoscope.media.video import Frame
+from logoscope.media.video.annotation import annotating
+from logoscope.media.video.seeking import frames_within
+from logoscope.recognition.gallery import Gallery
+from logoscope.recognition.plans import PLANS
+from logoscope.search.folder.pictures import annotated_name
+from logoscope.search.hit_pictures import write_hit_picture
+from logoscope.search.open_set import GallerySpotter
+from logoscope.search.options import Options
+from logoscope.search.photos import CANDIDATE_FLOOR, with_hits
+from logoscope.search.searcher import Stamped
+from logoscope.search.video import Examined, end_of, tracked_results
+from logoscope.search.video.thumbnails import ThumbnailKeeper
+
+CHECKS = {Effort.FAST: 0, Effort.BALANCED: 40, Effort.THOROUGH: 400}  # doubtful pictures, for each brand
+_LEAST_DEPTH = 8
+_BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
+_INSTANT = 0.002  # seconds
+
+
+def _logit(probability: float) -> float:
+    return (
+        math.log(probability / (1 - probability)) if 0 < probability < 1 else math.copysign(math.inf, probability - 1)
+    )
+
+
+def only(gallery: Gallery, brands: Container[str]) -> Gallery:
+    others = [brand for brand in gallery.brands if brand not in brands]
+    return gallery.without([entry for entry in gallery.entries if entry.brand not in brands], others)
+
+
+class _Picture(NamedTuple):
+    shard: Shard
+    item: Item
+    row: int
+    is_due: bool  # for a check, whatever its description says
+
+
+class Query:
+    """The index is scanned, and so known to be whole, when this is made. `brands` limits what is reported."""
+
+    def __init__(
+        self, spotter: GallerySpotter, index: Index, options: Options, brands: Collection[str] | None = None
+    ) -> None:
+        self.spotter, self.index, self.options, self._brands = spotter, index, options, brands
+        self.gallery = spotter.gallery if brands is None else only(spotter.gallery, brands)
+        self.judge = Judge(spotter, index.catalogue.effort)
+        self._checked_from = max(options.min_score, CANDIDATE_FLOOR)
+        self._names_all = options.explain or options.min_score == 0
+        self.sources: list[str] = []
+        self.prospects = self._scan()
+
+    def _scan(self) -> list[Any]:
+        """For each shard, the prospects that are worth naming. It also picks those for a check."""
+        floor = _logit(min(CANDIDATE_FLOOR, self.options.min_score or 1))
+        checks, sure = CHECKS[self.spotter.effort], _logit(self._checked_from)
+        doubt = PLANS[self.spotter.effort][-1].doubt - _BELOW_DOUBT
+        depth = max(_LEAST_DEPTH, checks // len(self.index.catalogue.shards))
+        scanner = Scanner(self.gallery, self.spotter.calibration, floor, depth)
+        worthy, doubtful = [], np.zeros(0, PROSPECT)
+        self._due: set[tuple[int, int]] = set()
+        for number, shard in enumerate(self.index.shards()):
+            self.sources += (item.source for item in shard.items)
+            found = scanner.scan(shard)
+            found["shard"], logits = number, found["logit"]
+            worthy.append(found[logits > floor])
+            self._due.update(found[["shard", "row"]][logits >= sure].tolist())
+            doubtful = best_of_each_brand(np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]]), checks)
+        self._due.update(doubtful[["shard", "row"]].tolist())
+        return [np.concatenate([own, doubtful[doubtful["shard"] == number]]) for number, own in enumerate(worthy)]
+
+    def results(
+        self,
+        sources: Container[str] | None = None,
+        folder: Written | None = None,
+        first_tracks: Mapping[str, int] | None = None,
+    ) -> Generator[Stamped, None, None]:
+        """In the index's order, for all sources or some. `folder` gets the pictures that a search draws."""
+        for number, shard in enumerate(self.index.shards()):
+            named = range(len(shard)) if self._names_all else set(self.prospects[number]["row"].tolist())
+            inputs = [(item, rows) for item, rows in shard.inputs() if sources is None or item.source in sources]
+            pictures = {
+                item.source: [_Picture(shard, item, row, (number, row) in self._due) for row in rows if row in named]
+                for item, rows in inputs
+                if len(rows) > 1 or rows.start in named
+            }
+            photos = [one for own in pictures.values() for one in own if not shard.is_frame(one.row)]
+            with closing(threaded_map(partial(self._photo, folder), photos, core_count())) as answers:
+                for item, rows in inputs:
+                    if not rows:
+                        yield shard.fault(item, rows), None
+                    elif shard.is_frame(rows.start):
+                        first_track = (first_tracks or {}).get(item.source, 1)
+                        yield from self._video(shard, item, rows, pictures.get(item.source, []), folder, first_track)
+                    else:
+                        yield next(answers) if item.source in pictures else shard.blank(item, rows.start), item.stamp
+
+    def _reported(self, found: list[Detection]) -> list[Detection]:
+        return [one for one in found if self._brands is None or one.brand in self._brands]
+
+    def _recall(self, picture: _Picture) -> tuple[list[Detection], bool]:
+        """Also whether the picture needs a check."""
+        found = self._reported(self.judge.recall(picture.shard, picture.row))
+        return found, picture.is_due or any(one.score >= self._checked_from for one in found)
+
+    def _photo(self, folder: Written | None, picture: _Picture) -> Result:
+        shard, item, row, is_due = picture
+        result, photo = shard.blank(item, row), None
+        found, is_due = ([], True) if is_due else self._recall(picture)
+        if is_due:
+            try:
+                photo = self.index.picture(result, self.spotter.decode_side)
+                found = self._reported(self.judge.check(shard, row, photo))
+            except UnreadableFileError:
+                result, found = replace(result, unchecked=True), found or self._recall(picture)[0]
+        result = with_hits(result, found, self.options.min_score, self.options.explain)
+        if photo and folder is not None and self.options.pictures:
+            write_hit_picture(folder, result, photo)
+        return result
+
+    def _video(
+        self, shard: Shard, item: Item, rows: range, named: list[_Picture], folder: Written | None, first_track: int
+    ) -> Iterator[Stamped]:
+        recalled = {picture.row: self._recall(picture) for picture in named}
+        due = [row for row, (_, is_due) in recalled.items() if is_due]
+        annotates = self.options.annotate_video and folder is not None
+        thumbnails = None if folder is None else ThumbnailKeeper(folder, item.source, self.options.min_score)
+
+        def examined(row: int, found: list[Detection], photo: Photo | None = None, unchecked: bool = False) -> Examined:
+            blank = replace(shard.blank(item, row), unchecked=unchecked)
+            frame = Examined.of(blank, end_of(blank), found, self.options.min_score, photo if thumbnails else None)
+            return replace(frame, shift=shard.shift(row))
+
+        def check(numbered: tuple[int, Frame]) -> Examined:
+            row, photo = due[numbered[0]], numbered[1].photo()
+            return examined(row, self._reported(self.judge.check(shard, row, photo)), photo)
+
+        def frames(checked: Iterator[Examined]) -> Iterator[Examined]:
+            for row in rows:
+                found, is_due = recalled.get(row, ([], False))
+                yield (next(checked, None) if is_due else None) or examined(row, found, unchecked=is_due)
+
+        with ExitStack() as stack:
+            path = draw = None
+            if due or annotates:
+                with suppress(UnreadableFileError):
+                    path = stack.enter_context(self.index.original(item.source, item.sha256))
+            if path and folder is not None and annotates:
+                draw = stack.enter_context(annotating(path, folder.claim(annotated_name(item.source))))
+            read = _frames_at(path, [shard.blank(item, row).time or 0 for row in due]) if path else ()
+            checked = stack.enter_context(closing(threaded_map(check, read, core_count())))
+            results = tracked_results(frames(checked), self.options.min_score, thumbnails, first_track)
+            for row, result in zip(rows, results, strict=True):
+                if draw:
+                    draw(result)
+                if row < rows[-1] or item.error is not None:
+                    yield result, None
+        yield result if item.error is None else shard.fault(item, rows), item.stamp
+
+
+def _frames_at(path: Path, times: list[float]) -> Iterator[tuple[int, Frame]]:
+    """One for each time, with its number, until one can't be read."""
+    count = 0
+    with suppress(UnreadableFileError):
+        for number, frame in frames_within(path, [(time, time + _INSTANT) for time in times]):
+            if number == count:
+                count += 1
+                yield number, frame
