@@ -119,13 +119,16 @@ def test_faiss_reads_the_codes_as_they_are_written():
     assert np.allclose(similarities, np.take_along_axis(vectors[:9] @ decode_vectors(codes).T, nearest, 1), atol=0.08)
 
 
-@given(st.text("xyz", max_size=9), st.text("xyz", max_size=9), st.integers(0, 6))
-def test_a_name_is_noticed_with_any_one_letter_misread(before, after, wrong):
+@given(
+    st.text("xyz", max_size=9), st.text("xyz", max_size=9), st.sampled_from(["puma", "velquo", "tolmivo"]), st.data()
+)
+def test_a_name_is_noticed_with_any_one_letter_misread(before, after, name, data):
     def noticed(text):
-        return len(near_spellings(np.frombuffer(text.encode(), np.uint8), "tolmivo")) > 0
+        return len(near_spellings(np.frombuffer(text.encode(), np.uint8), name)) > 0
 
-    assert noticed(before + "tolmivo"[:wrong] + "q" + "tolmivo"[wrong + 1 :] + after)
-    assert not noticed(before + "tol" + after)
+    wrong = data.draw(st.integers(0, len(name) - 1))
+    assert noticed(before + name[:wrong] + "w" + name[wrong + 1 :] + after)
+    assert noticed(before + name[:3] + after) and not noticed(before + name[:2] + after)
 
 
 _NAMES = st.sampled_from(["a.bmp", "b.bmp", "sub/a.bmp", "sub/c.bmp", "d.bmp"])

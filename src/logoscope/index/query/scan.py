@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,15 +34,23 @@ def vector_search(codes: Indices) -> Any:
     return faiss.IndexPQFastScan(stored)
 
 
+def _pair_places(text: Indices, spelling: str, apart: int) -> Indices:
+    """Where two of a word's letters stand as far apart as they do in it."""
+    wanted, letters = np.zeros((128, 128), bool), np.frombuffer(spelling.encode(), np.uint8)
+    wanted[letters[:-apart], letters[apart:]] = True
+    return np.flatnonzero(wanted[text[:-apart] & 127, text[apart:] & 127])
+
+
 def near_spellings(text: Indices, spelling: str) -> Indices:
-    """The places in a text that start a stretch with half of a word's pairs of letters, and at least two."""
-    pairs = text[:-1].astype(np.uint16) << 8 | text[1:]
-    wanted = np.zeros(1 << 16, bool)
-    wanted[[ord(first) << 8 | ord(second) for first, second in pairwise(spelling)]] = True
-    places, count = np.flatnonzero(wanted[pairs]), len(spelling) - 1
-    needed = max(math.ceil(count / 2), min(count, 2))
+    """The places in a text where a third of a word's pairs of letters stand close together, as the lexicon asks.
+
+    One pair of a short word is in every few lines, so there a third letter must be right too.
+    """
+    places, needed = _pair_places(text, spelling, 1), math.ceil((len(spelling) - 1) / 3)
+    if len(spelling) == 4:
+        places, needed = np.sort(np.concatenate([places, _pair_places(text, spelling, 2)])), 2
     starts = places[: max(len(places) - needed + 1, 0)]
-    return starts[places[needed - 1 :] - starts <= count]
+    return starts[places[needed - 1 :] - starts < len(spelling)]
 
 
 def _prospects(rows: Indices, brands: Indices, logits: Floats) -> Any:
