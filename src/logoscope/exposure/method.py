@@ -75,8 +75,8 @@ def definitions(findings: Findings) -> Iterator[Term]:
     if findings.unchecked:
         yield (
             "Unchecked",
-            f"{findings.unchecked:,} of the best candidates were judged from an index alone, as their originals were not"
-            " at hand. Their scores are less sure.",
+            f"{findings.unchecked:,} of the best candidates were judged from an index alone, as their originals were"
+            " not at hand. Their scores are less sure.",
         )
     if counts := findings.decision_counts():
         yield (

@@ -38,7 +38,10 @@ from logoscope.search.searcher import Stamped
 from logoscope.search.video import Examined, end_of, tracked_results
 from logoscope.search.video.thumbnails import ThumbnailKeeper
 
-CHECKS = {Effort.FAST: 0, Effort.BALANCED: 40, Effort.THOROUGH: 400}  # doubtful pictures, for each brand
+# Of each brand's doubtful pictures, the best:
+NAMED = 400  # are named, and give the candidates under the threshold
+CHECKS = {Effort.FAST: 0, Effort.BALANCED: 30, Effort.THOROUGH: NAMED}  # are checked
+_NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
 _BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
 _INSTANT = 0.002  # seconds
@@ -74,25 +77,31 @@ class Query:
         self._checked_from = max(options.min_score, CANDIDATE_FLOOR)
         self._names_all = options.explain or options.min_score == 0
         self.sources: list[str] = []
+        self._due: set[tuple[int, int]] = set()  # shards and rows
         self.prospects = self._scan()
 
     def _scan(self) -> list[Any]:
         """For each shard, the prospects that are worth naming. It also picks those for a check."""
-        floor = _logit(min(CANDIDATE_FLOOR, self.options.min_score or 1))
-        checks, sure = CHECKS[self.spotter.effort], _logit(self._checked_from)
+        names, sure = list(self.index.catalogue.shards), _logit(self._checked_from)
         doubt = PLANS[self.spotter.effort][-1].doubt - _BELOW_DOUBT
-        depth = max(_LEAST_DEPTH, checks // len(self.index.catalogue.shards))
-        scanner = Scanner(self.gallery, self.spotter.calibration, floor, depth)
-        worthy, doubtful = [], np.zeros(0, PROSPECT)
-        self._due: set[tuple[int, int]] = set()
-        for number, shard in enumerate(self.index.shards()):
-            self.sources += (item.source for item in shard.items)
-            found = scanner.scan(shard)
-            found["shard"], logits = number, found["logit"]
+        scanner = Scanner(self.gallery, self.spotter.calibration, max(_LEAST_DEPTH, NAMED // 4 // len(names)))
+
+        def scan(number: int) -> tuple[list[str], Any, float]:
+            """In a video, a faint sighting may belong to a sure track."""
+            shard, least = self.index.shard(names[number]), self.options.min_score or CANDIDATE_FLOOR
+            floor = _logit(min(least, CANDIDATE_FLOOR)) if shard.packed.has_frames else _logit(least) - _NEAR
+            found = scanner.scan(shard, floor)
+            found["shard"] = number
+            return [item.source for item in shard.items], found, floor
+
+        worthy, doubtful, checks = [], np.zeros(0, PROSPECT), CHECKS[self.spotter.effort]
+        for sources, found, floor in threaded_map(scan, range(len(names)), core_count(), core_count()):
+            self.sources += sources
+            logits = found["logit"]
             worthy.append(found[logits > floor])
             self._due.update(found[["shard", "row"]][logits >= sure].tolist())
-            doubtful = best_of_each_brand(np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]]), checks)
-        self._due.update(doubtful[["shard", "row"]].tolist())
+            doubtful = best_of_each_brand(np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]]), NAMED)
+        self._due.update(best_of_each_brand(doubtful, checks)[["shard", "row"]].tolist())
         return [np.concatenate([own, doubtful[doubtful["shard"] == number]]) for number, own in enumerate(worthy)]
 
     def results(
@@ -102,7 +111,7 @@ class Query:
         first_tracks: Mapping[str, int] | None = None,
     ) -> Generator[Stamped, None, None]:
         """In the index's order, for all sources or some. `folder` gets the pictures that a search draws."""
-        for number, shard in enumerate(self.index.shards()):
+        for number, shard in enumerate(threaded_map(self.index.shard, self.index.catalogue.shards, 1, 1)):
             named = range(len(shard)) if self._names_all else set(self.prospects[number]["row"].tolist())
             inputs = [(item, rows) for item, rows in shard.inputs() if sources is None or item.source in sources]
             pictures = {

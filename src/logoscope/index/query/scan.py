@@ -13,7 +13,7 @@ from logoscope.index.store.shard import Shard
 from logoscope.recognition.describe.embedder import DIMENSIONS
 from logoscope.recognition.enrolment.plain_shapes import plain_shapes
 from logoscope.recognition.gallery import Gallery
-from logoscope.recognition.name.by_name import name_evidence
+from logoscope.recognition.name.by_name import NO_SHAPE, name_evidence
 from logoscope.recognition.name.calibration import Calibration, logits_of
 from logoscope.recognition.name.lexicon import Lexicon
 from logoscope.recognition.name.matcher import ANY_BRAND, Matcher
@@ -27,6 +27,7 @@ def vector_search(codes: Indices) -> Any:
     """FAISS's fast scan, which compares vectors with the codes as they are stored."""
     import faiss
 
+    faiss.omp_set_num_threads(1)  # for the calling thread; each has a shard of its own
     stored = faiss.IndexPQ(DIMENSIONS, DIMENSIONS, 4, faiss.METRIC_INNER_PRODUCT)
     faiss.copy_array_to_vector(np.tile(LEVELS, DIMENSIONS), stored.pq.centroids)
     stored.is_trained = True
@@ -60,10 +61,10 @@ def _prospects(rows: Indices, brands: Indices, logits: Floats) -> Any:
 
 
 class Scanner:
-    """Each view's `depth` nearest regions are weighed, and more for as long as some reach the logit `floor`."""
+    """Each view's `depth` nearest regions are weighed, and more for as long as some reach a floor."""
 
-    def __init__(self, gallery: Gallery, calibration: Calibration, floor: float, depth: int) -> None:
-        self._calibration, self._floor, self._depth = calibration, floor, depth
+    def __init__(self, gallery: Gallery, calibration: Calibration, depth: int) -> None:
+        self._calibration, self._depth = calibration, depth
         self._prior, references = calibration.prior(len(gallery.brands)), gallery.appearances()
         self._views = [one.views.astype(np.float32) for own in references for one in own]
         if self._views:
@@ -72,13 +73,13 @@ class Scanner:
         words = [[word for word in own if word.share] for own in gallery.words.values()]
         self._lexicon, self._spellings = Lexicon(words), {word.spelling for own in words for word in own}
 
-    def scan(self, shard: Shard) -> Any:
-        """The best `PROSPECT` for each picture and brand."""
-        found = np.concatenate([np.zeros(0, PROSPECT), *self._by_shape(shard), *self._by_name(shard)])
+    def scan(self, shard: Shard, floor: float) -> Any:
+        """The best `PROSPECT` for each picture and brand. `floor` is a logit."""
+        found = np.concatenate([np.zeros(0, PROSPECT), *self._by_shape(shard, floor), *self._by_name(shard)])
         found = found[np.argsort(-found["logit"], kind="stable")]
         return found[np.sort(np.unique(found["row"].astype(np.int64) << 32 | found["brand"], return_index=True)[1])]
 
-    def _by_shape(self, shard: Shard) -> Iterator[Any]:
+    def _by_shape(self, shard: Shard, floor: float) -> Iterator[Any]:
         if not (self._views and (count := len(shard.packed.codes))):
             return
         search, views, depth = vector_search(shard.packed.codes), np.concatenate(self._views), self._depth
@@ -92,14 +93,14 @@ class Scanner:
                 yield _prospects(shard.rows_of("regions", places), matches.brands, logits[places])
             if depth >= count:
                 return
-            views, depth = views[(logits[nearest[:, depth // 2 :]] > self._floor).any(axis=1)], depth * _DEEPER
+            views, depth = views[(logits[nearest[:, depth // 2 :]] > floor).any(axis=1)], depth * _DEEPER
 
     def _by_name(self, shard: Shard) -> Iterator[Any]:
-        """A name's own box has yet to be looked at, so its shape counts as even odds."""
+        """A name's own box has yet to be looked at, so its shape counts as doubtful, not as absent."""
         places = [near_spellings(shard.packed.text, spelling) for spelling in self._spellings]
         for row in np.unique(shard.rows_of("text", np.concatenate([np.zeros(0, int), *places]))).tolist():
             if sightings := self._lexicon.spot(shard.readings(row)):
-                evidence = name_evidence(sightings, np.zeros(len(sightings)))
+                evidence = name_evidence(sightings, np.full(len(sightings), NO_SHAPE / 2))
                 logits = logits_of(self._calibration.named, evidence) + self._prior
                 yield _prospects(np.full(len(logits), row), np.array([one.brand for one in sightings]), logits)
 
