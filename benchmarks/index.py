@@ -99,7 +99,7 @@ def scale(index: Path, out: Path, photos: int) -> None:
     )
 
 
-def libraries(index: Path, out: Path, count: int = 100_000, asked: int = 20, nearest: int = 10) -> None:
+def libraries(index: Path, out: Path, count: int = 50_000, asked: int = 20, nearest: int = 10) -> None:
     """The vectors are mixtures of an index's."""
     import lancedb
     import pyarrow as pa

@@ -59,7 +59,7 @@ class Judge:
         description, (width, height) = shard.description(row), shard.packed.pictures["size"][row].tolist()
         pixels = np.broadcast_to(np.uint8(0), (height, width, 3)).view(_Absent)
         pixels.regions = description.regions
-        found = self._namer.name(pixels, description, replace(self._plan, verified=0))
+        found = self._namer.name(pixels, description, replace(self._plan, verified=0, grown=0))
         return [replace(one, box=tuple(np.round(one.box, 1).tolist())) for one in found]
 
     def check(self, shard: Shard, row: int, photo: Photo) -> list[Detection]:
