@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 import time
 import uuid
 from collections.abc import Iterator, Mapping
@@ -59,6 +60,13 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         with atomic_path(folder / name) as partial:
             partial.write_bytes(content)
+
+
+def link_or_copy(source: Path | str, target: Path | str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # The disk has no hard links.
+        shutil.copyfile(source, target)
 
 
 def visible_files(folder: Path) -> list[str]:

@@ -36,6 +36,14 @@ def fill(writer: Writer, listing: Listing, options: Options) -> Generator[Result
             yield Described.of(result).result
 
 
+def complete(folder: Path, listing: Listing, options: Options) -> Index:
+    """The index in `folder`, once it holds just these inputs."""
+    with writing(Shelf(folder), listing, options, overwrite=True) as writer:
+        for _ in fill(writer, listing, options):
+            pass
+    return Index(folder)
+
+
 class Indexing:
     """An update of an index that is ready to run: its inputs are listed. The arguments are those of `build_index`."""
 

@@ -13,13 +13,13 @@ from logoscope.core.effort import DEFAULT_EFFORT
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.urls import Location, output_folder
 from logoscope.core.written import Written
-from logoscope.index.build import fill, writing
+from logoscope.index.build import complete, writing
 from logoscope.index.described import Describer, recipe_of
 from logoscope.index.query import Query
 from logoscope.index.query.adding import add_brands, earlier_spotter
 from logoscope.index.query.expansion import expanded
 from logoscope.index.query.listing import IndexListing
-from logoscope.index.store import EmptyIndexError, Index, index_among
+from logoscope.index.store import Index, index_among
 from logoscope.index.store.shelf import Shelf
 from logoscope.recognition.networks import shipped_networks
 from logoscope.runtime.device import Device
@@ -106,19 +106,12 @@ class Search(job.Search):
         """The earlier search is first finished, and brought in line with the inputs."""
         if not (before := earlier_spotter(out, spotter)):
             return
-        earlier, index = copy(self), self.index
+        earlier = copy(self)
         earlier.spotter, earlier._query = before, None
         for _ in earlier._run(overwrite=False):
             pass
-        if index is None:
-            with writing(Shelf(out / OWN_INDEX), self._listing, self.options, overwrite=True) as writer:
-                for _ in fill(writer, self._listing, self.options):
-                    pass
-        manifest = self._manifest().model_copy(update={"edition": uuid.uuid4().hex})
-        try:
-            add_brands(out, manifest, spotter, index or Index(out / OWN_INDEX), self.options)
-        except EmptyIndexError:
-            raise LogoscopeError(f"{out} has no photo or frame that a brand could be added to") from None
+        index = self.index or complete(out / OWN_INDEX, self._listing, self.options)
+        add_brands(out, self._manifest().model_copy(update={"edition": uuid.uuid4().hex}), spotter, index, self.options)
 
     def _search(self, sources: Sequence[str], folder: Written | None) -> Generator[Stamped, None, None]:
         spotter = cast(GallerySpotter, self.spotter)

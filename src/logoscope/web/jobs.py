@@ -19,7 +19,7 @@ from pydantic import Field, computed_field
 
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import LogoscopeError, UnreadableFileError
-from logoscope.core.files import visible_files, write_text
+from logoscope.core.files import link_or_copy, visible_files, write_text
 from logoscope.media.discovery import input_files
 from logoscope.recognition.gallery import Gallery
 from logoscope.search.folder import DETECTIONS, Run
@@ -47,6 +47,9 @@ class Job(Record):
     expected_files: int = Field(0, description="How many files the client said it would send.")
     left_out: int = Field(0, description="How many uploads were refused.")
     passed_over: dict[str, int] = Field({}, description="Uploads that the search itself passed over, by suffix.")
+    files_of: str | None = Field(None, description="The earlier job whose files it has.")
+    from_index: bool = Field(False, description="Whether it is answered from that job's descriptions of them.")
+    expand: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -97,17 +100,17 @@ class Jobs:
             return None
         return Run(folder / RUN, Run.open(folder / RUN).manifest.model_copy(update={"base": str(folder / INPUTS)}))
 
-    def create(self, job: Job, gallery: Gallery, files_of: str | None = None) -> Job:
+    def create(self, job: Job, gallery: Gallery) -> Job:
         """The job keeps its own copy of the gallery, so that it resumes with the same logos."""
         if not gallery.brands:
             raise LogoscopeError("the gallery holds no logo to look for")
         job = job.model_copy(update={"name": self._free_name(job.name)})
         with self.shelf.adding(job) as folder:
             gallery.save(folder / GALLERY)
-            if files_of:
+            if job.files_of:
                 for name in (INPUTS, _LEFT_OUT):
-                    if (earlier := self.shelf.folder(files_of) / name).exists():
-                        shutil.copytree(earlier, folder / name, copy_function=_link_or_copy)
+                    if (earlier := self.shelf.folder(job.files_of) / name).exists():
+                        shutil.copytree(earlier, folder / name, copy_function=link_or_copy)
             (folder / INPUTS).mkdir(exist_ok=True)
         return job
 
@@ -209,6 +212,11 @@ class Jobs:
             # -P keeps the uploads, which are the working folder, off the import path.
             command = [sys.executable, "-P", "-X", "utf8", "-m", worker.__name__]
             command += map(str, (folder / GALLERY, folder / RUN, job.min_score, job.fps, job.effort))
+            if job.files_of:
+                command += [
+                    str(folder.with_name(job.files_of) / RUN),
+                    *(one for one in worker.FLAGS if getattr(job, one)),
+                ]
             process = subprocess.Popen(
                 command, cwd=folder / INPUTS, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
             )
@@ -229,10 +237,3 @@ class Jobs:
                 self._update(key, state="done", progress=1.0)
             elif job.state == "running" and not self._closing:
                 self._update(key, state="failed", progress=job.progress, error=cause)
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)

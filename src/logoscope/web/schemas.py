@@ -90,6 +90,11 @@ class NewJob(Body):
     expected_files: Count = Field(0, description="How many files will be sent, so that a broken upload is noticed.")
 
 
+class Question(Body):
+    gallery: str
+    expand: bool = Field(False, description="Let sure hits act as further references.")
+
+
 class JobChange(Body):
     name: Name | None = None
     expected_files: Count | None = None

@@ -17,8 +17,10 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.index.job import Search
 from logoscope.search.options import Options
 from logoscope.search.progress import with_progress
+from logoscope.web.reusing import add_to_earlier, search_of_index
 
 PROGRESS, PASSED_OVER, FAILURE = "progress ", "passed over ", "failure "
+FROM_INDEX, EXPAND = FLAGS = "from_index", "expand"  # of a job
 
 
 def _end_with_server() -> None:
@@ -26,13 +28,19 @@ def _end_with_server() -> None:
     os._exit(1)
 
 
-def main(gallery: str, out: str, min_score: str, fps: str, effort: str) -> int:
+def main(gallery: str, out: str, min_score: str, fps: str, effort: str, earlier: str = "", *flags: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):  # These also reach the server, which leaves the job resumable.
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_server, daemon=True).start()
     try:
         with FileLock(Path(out).with_name(".worker.lock")):  # The last server's worker may still be on its way out.
-            search = Search(gallery, ".", out, Options(float(min_score), float(fps), pictures=False, effort=effort))
+            options = Options(float(min_score), float(fps), pictures=False, effort=effort, expand=EXPAND in flags)
+            if FROM_INDEX in flags:
+                search = search_of_index(gallery, Path(out), options, Path(earlier))
+            else:
+                search = Search(gallery, ".", out, options)
+                if earlier:
+                    add_to_earlier(search, Path(out), Path(earlier))
             print(f"{PASSED_OVER}{json.dumps(search.passed_over)}", flush=True)
             for _, share in with_progress(search.run(), search.sources, search.options.fps):
                 print(f"{PROGRESS}{share}", flush=True)

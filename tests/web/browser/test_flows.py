@@ -103,3 +103,15 @@ def test_filter_and_review_by_keyboard(visiting, address, workspace, finished_jo
         table = downloaded(page, page.get_by_text("Summary by brand")).read_text("utf-8-sig").splitlines()
         counts = {row["brand"]: (float(row["seconds"]), row["photos"]) for row in csv.DictReader(table)}
         assert counts == {"velquo": (0, "1"), "zumbrik": (0, "1"), "tolmivo": (0, "2")}  # at 10%, as before the reload
+
+
+def test_a_search_is_asked_for_other_logos(visiting, address, workspace, finished_job):
+    other = workspace.galleries.create("Sponsors")
+    first = finished_job(workspace)
+    with visiting(address, f"search/{first}") as page:
+        press(page, "Other logos")
+        page.get_by_label("Use sure hits").check()
+        page.route("**/ask", lambda route: route.fulfill(json={"id": first}))
+        with page.expect_request("**/ask") as asked, page.expect_response("**/ask"):
+            press(page, "Search")
+        assert asked.value.post_data_json == {"gallery": other.id, "expand": True}

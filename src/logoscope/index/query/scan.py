@@ -32,7 +32,7 @@ def vector_search(codes: Indices) -> Any:
     faiss.copy_array_to_vector(np.tile(LEVELS, DIMENSIONS), stored.pq.centroids)
     stored.is_trained = True
     stored.add_sa_codes(codes)
-    return faiss.IndexPQFastScan(stored)
+    return faiss.IndexPQFastScan(stored)  # type: ignore[arg-type]
 
 
 def _pair_places(text: Indices, spelling: str, apart: int) -> Indices:

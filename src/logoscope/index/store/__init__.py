@@ -48,10 +48,6 @@ class DamagedIndexError(LogoscopeError):
         )
 
 
-class EmptyIndexError(LogoscopeError):
-    """It holds no photo or frame."""
-
-
 class Tally(BaseModel):
     photos: int = 0
     frames: int = 0
@@ -110,7 +106,7 @@ def is_index(given: object) -> bool:
 
 def index_among(inputs: "Inputs | Index") -> "tuple[Inputs, Index | None]":
     """The inputs as a list, and the index if they are one. Among several, only local ones are looked into."""
-    given = [inputs] if isinstance(inputs, Index) else list(one_or_many(inputs))
+    given = one_or_many(inputs)
     if not any(is_index(one) for one in given if len(given) == 1 or not is_url(one)):
         return given, None
     if len(given) > 1:
@@ -139,7 +135,7 @@ class Index:
                 f"the index {self} was made with other weights; `logoscope index --out {self}` brings it up to date"
             )
         if not len(self):
-            raise EmptyIndexError(f"the index {self} is empty: no photo or frame has been described into it")
+            raise LogoscopeError(f"the index {self} is empty: no photo or frame has been described into it")
 
     def __str__(self) -> str:
         return str(self.shelf)

@@ -96,7 +96,7 @@ class Writer:
 
     def _survey(self, earlier: Catalogue) -> tuple[dict[str, list[Searched]], set[Searched]]:
         """The inputs of each sound shard, and those that were described in another way."""
-        by_shard, stale = {}, set()
+        by_shard, stale = {}, set[Searched]()
         for name in earlier.shards:
             try:
                 shard = read_shard(self._shelf, name)

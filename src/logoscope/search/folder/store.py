@@ -5,8 +5,6 @@ numbered parts. `.journal/head.json` names the one writer whose parts count, and
 that they continue. So once the parts are merged into that file they count no more, wherever the run is killed.
 """
 
-import os
-import shutil
 import tempfile
 import time
 import uuid
@@ -17,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from logoscope.core.errors import LogoscopeError
-from logoscope.core.files import atomic_path, file_digest, visible_files
+from logoscope.core.files import atomic_path, file_digest, link_or_copy, visible_files
 from logoscope.core.parallel import threaded_map
 from logoscope.core.stored import VersionedFile
 from logoscope.core.urls import TRANSFERS, MissingError, Url
@@ -63,10 +61,7 @@ class Store:
         for name, target in pairs:
             if (self.folder / name).is_file():
                 with atomic_path(self.written.claim(target)) as partial:
-                    try:
-                        os.link(self.folder / name, partial)
-                    except OSError:  # The disk has no hard links.
-                        shutil.copyfile(self.folder / name, partial)
+                    link_or_copy(self.folder / name, partial)
 
     def fetch(self, name: str) -> None:
         """Makes sure that `folder` has this file, if there is one."""

@@ -1,6 +1,7 @@
 """Jobs: create one, upload its files, start it, follow it."""
 
 from contextlib import suppress
+from typing import Any
 
 import anyio
 from fastapi import APIRouter, Request
@@ -11,9 +12,9 @@ from logoscope.web.carrying import carry_review
 from logoscope.web.errors import ConflictError, NotFoundError
 from logoscope.web.jobs import Job
 from logoscope.web.routes.server import Remover
-from logoscope.web.schemas import Count, JobChange, NewJob, Uploaded
+from logoscope.web.schemas import Count, JobChange, NewJob, Question, Uploaded
 from logoscope.web.storage import free_path, scratch_folder, upload_path
-from logoscope.web.workspace import Here
+from logoscope.web.workspace import Here, Workspace
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
@@ -89,15 +90,28 @@ def cancel_job(here: Here, job: str) -> Job:
     return here.jobs.cancel(job)
 
 
+def _start_on_files_of(here: Workspace, earlier: Job, **changes: Any) -> Job:
+    same = earlier.model_dump(include={*NewJob.model_fields, "files", "left_out", "from_index", "expand"}) | changes
+    gallery = here.galleries.open(same["gallery"]).gallery
+    again = here.jobs.create(Job(**same, brands=gallery.brands, files_of=earlier.id), gallery)
+    repeated = earlier if again.gallery == earlier.gallery else None
+    carry_review(here.jobs, again, here.galleries.edits(again.gallery), repeated)
+    return here.jobs.start(again.id)
+
+
 @router.post("/{job}/repeat", status_code=201)
 def repeat_job(here: Here, job: str) -> Job:
-    """Starts a new job on the same files, with the gallery as it is now and the decisions so far."""
-    earlier = here.jobs.get(job)
-    gallery = here.galleries.open(earlier.gallery).gallery
-    same = earlier.model_dump(include={*NewJob.model_fields, "files", "left_out"})
-    again = here.jobs.create(Job(**same, brands=gallery.brands), gallery, files_of=job)
-    carry_review(here.jobs, again, here.galleries.edits(earlier.gallery), earlier)
-    return here.jobs.start(again.id)
+    """Starts a new job on the same files, with the gallery as it is now and the decisions so far.
+
+    If the gallery has only gained brands, just those are looked for, in the earlier job's descriptions.
+    """
+    return _start_on_files_of(here, here.jobs.get(job))
+
+
+@router.post("/{job}/ask", status_code=201)
+def ask_job(here: Here, job: str, body: Question) -> Job:
+    """Starts a new job that takes this one as an index of its files, and asks it for any gallery."""
+    return _start_on_files_of(here, here.jobs.get(job), from_index=True, **dict(body))
 
 
 @router.delete("/{job}", status_code=204)

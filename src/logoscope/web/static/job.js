@@ -41,6 +41,18 @@ export async function jobPage(root, signal, id) {
     location.hash = `search/${(await api("POST", `${path}/repeat`)).id}`;
   }
 
+  async function askIndex() {
+    const galleries = await api("GET", "/galleries");
+    const gallery = h("select", { ariaLabel: "Gallery" },
+      galleries.map(({ id, name }) => h("option", { value: id, selected: id === job.gallery }, name)));
+    const expand = h("input", { type: "checkbox" });
+    const extra = h("div.stack", {}, gallery, h("label.row", {}, expand, "Use sure hits as further references"));
+    const text = "These files are described already, so any gallery is answered quickly.";
+    if (!(await ask("Look for other logos", { text, extra, action: "Search" }))) return;
+    const json = { gallery: gallery.value, expand: expand.checked };
+    location.hash = `search/${(await api("POST", `${path}/ask`, { json })).id}`;
+  }
+
   function showState() {
     const facts = `${plural(job.files, "file")} · ${plural(job.brands.length, "brand")} · ${job.effort} effort `;
     const startLabel = job.state !== "draft" ? "Resume" : job.missing_files ? `Search only these ${job.files}` : "Start";
@@ -48,7 +60,8 @@ export async function jobPage(root, signal, id) {
     draw(actions, [job.state, startLabel, job.files], () => [
       isActive() && button("Stop", () => api("POST", `${path}/cancel`).then(refresh)),
       !isActive() && job.state !== "done" && job.files && button(startLabel, start, { kind: "primary" }),
-      ["failed", "done"].includes(job.state) && button("Search again", repeat, { title: "With the gallery as it is now" }),
+      ["failed", "done"].includes(job.state) && button("Search again", repeat, { title: "With the gallery as it is now; new brands are added quickly" }),
+      job.state === "done" && button("Other logos", askIndex, { title: "Ask these files for any gallery" }),
       button("Rename", rename, { kind: "quiet" }),
       button("Delete", () => deleteJob(job, () => (location.hash = "find")), { kind: "quiet" }),
     ]);
