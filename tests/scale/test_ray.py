@@ -41,6 +41,12 @@ def test_find_writes_what_one_process_does(local_ray, cli, examples, contents, t
     assert contents(tmp_path / "ray") == contents(tmp_path / "alone")
 
 
+def test_index_writes_what_one_process_does(local_ray, cli, examples, contents, tmp_path):
+    assert cli("index", "--ray", examples / "photos", "--out", tmp_path / "ray").code == 0
+    cli("index", examples / "photos", "--out", tmp_path / "alone")
+    assert contents(tmp_path / "ray") == contents(tmp_path / "alone")
+
+
 def test_synth_joins_a_ray_by_address_and_writes_what_one_process_does(local_ray, cli, examples, contents, tmp_path):
     command = "synth", examples / "logos", "--backgrounds", examples / "photos", "--count=10", "--size=256", "--masks"
     joined = [sys.executable, "-m", "logoscope", *command, "--ray", local_ray, "--out", tmp_path / "ray"]
