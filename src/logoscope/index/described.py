@@ -29,7 +29,7 @@ class Described(NamedTuple):
     result: Result  # its source, size, time and digest, with no hits
     description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
-    abridged: bool = False  # A search of the picture itself would weigh more than this holds.
+    abridged: bool = False  # A search of the picture itself would weigh much more than this holds.
 
     @classmethod
     def of(cls, result: Result) -> "Described":
@@ -65,7 +65,7 @@ def summed_up(photo: Photo, taken: Sequence[Look]) -> tuple[Description, bool]:
 
 def recipe_of(networks: Networks, effort: str) -> str:
     """Names what makes descriptions. Those of two recipes are never mixed."""
-    return "-".join([*(networks.digests[name] for name in ("finder", "embedder", "reader")), effort])
+    return "-".join([*(digest for name, digest in networks.digests.items() if name != "verifier"), effort])
 
 
 @dataclass(frozen=True)
