@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from logoscope import LogoscopeError, Options, Search, build_index, find
+from logoscope import Index, LogoscopeError, Options, Search, build_index, find
 from logoscope.core.boxes import as_boxes, iou
 from logoscope.exposure.report import write_report
 from logoscope.index.query import only
@@ -44,9 +44,17 @@ def direct(made, monkeypatch):
 
 
 @pytest.fixture
-def no_finder(monkeypatch):
-    """Nothing is described from here on."""
-    return lambda: monkeypatch.setattr(Finder, "propose", lambda *_: pytest.fail("a picture was described again"))
+def no_finder(made, monkeypatch):
+    """From here on, only pictures whose descriptions did not fit are described again."""
+    abridged = [one.abridged for one in Index(made / "pile").described() if one.description]
+    assert sum(abridged) <= len(abridged) - 3
+    allowed, propose = iter(range(sum(abridged))), Finder.propose
+
+    def counted(*arguments):
+        assert next(allowed, None) is not None, "a picture was described again"
+        return propose(*arguments)
+
+    return lambda: monkeypatch.setattr(Finder, "propose", counted)
 
 
 def assert_alike(results, standard, sure=0.75):

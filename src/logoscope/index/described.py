@@ -29,7 +29,7 @@ class Described(NamedTuple):
     result: Result  # its source, size, time and digest, with no hits
     description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
-    abridged: bool = False  # A search of the picture itself would weigh much more than this holds.
+    abridged: bool = False  # A search of the picture itself would weigh more than this holds.
 
     @classmethod
     def of(cls, result: Result) -> "Described":

@@ -78,7 +78,7 @@ def pack(described: Described) -> Packed:
     rows["box"] = np.rint((regions.boxes[:count] / (size * 2)).clip(0, 1) * _WHOLE_SIDE)
     rows["finder"], rows["wholeness"] = regions.finder_scores[:count], regions.wholeness[:count]
     lines, text = b"".join(encoded[at] for at in kept), "".join(texts[at] for at in kept).encode()
-    abridged = described.abridged or 2 * count < len(regions.boxes) or 2 * len(kept) < len(readings)
+    abridged = described.abridged or count < len(regions.boxes) or len(kept) < len(readings)
     when = np.nan if result.time is None else result.time, result.duration or 0, result.page or 0
     picture = size, *when, described.shift or (np.nan, np.nan), abridged, count, len(lines), len(text)
     arrays = (np.frombuffer(content, np.uint8) for content in (lines, text))
