@@ -1,13 +1,11 @@
 """The report as one HTML page, with its pictures inside and a bounded size."""
 
-import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from itertools import cycle, islice, zip_longest
 from typing import TypeVar
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from logoscope.core.pages import templates_of
 from logoscope.core.parallel import ordered_map
 from logoscope.exposure import charts, method, screen, splits
 from logoscope.exposure.appearances import Appearance
@@ -50,10 +48,6 @@ def fair_share(ranked: Mapping[str, Sequence[Item]], limit: int) -> dict[str, li
     for brand, item in islice((pair for turn in turns for pair in turn if pair), limit):
         chosen.setdefault(brand, []).append(item)
     return chosen
-
-
-def _data_url(content: bytes, kind: str = "jpeg") -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _length(seconds: float) -> str:
@@ -107,23 +101,17 @@ def _near_misses(findings: Findings, misses: Mapping[str, Sequence[Miss]]) -> di
 def render(findings: Findings) -> str:
     settings, misses = findings.settings, findings.near_misses()
     places = 0 if sum(one.weighted_value or 0 for one in findings.figures) >= 1000 else 2
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
+    environment = templates_of(__package__)
+    filters: dict[str, Callable[..., object]] = {
         "clock": clock,
         "length_of_time": _length,
-        "data_url": _data_url,
         "number": lambda value, places=0: f"{value:,.{places}f}",
         "money": lambda value: f"{value:,.{places}f}",
         "priced": lambda seconds: value_of(seconds, settings.price),
         "decision": decision_of,
         "percent": lambda share, places=1: f"{100 * share:.{places}f}%",
     }
+    environment.filters |= filters
     return environment.get_template("report.html").render(
         signature=SIGNATURE,
         version=version("logoscope"),
