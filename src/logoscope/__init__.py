@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from logoscope.core.detections import Detection, Result
     from logoscope.core.errors import LogoscopeError
     from logoscope.index.build import build_index
+    from logoscope.index.discover import discover
     from logoscope.index.job import Search, find
+    from logoscope.index.similar import Register, similar
     from logoscope.index.store import Index
     from logoscope.recognition.gallery import Gallery, Reference
     from logoscope.search.enroll import enroll
@@ -28,12 +30,15 @@ __all__ = [
     "LogoscopeError",
     "Options",
     "Reference",
+    "Register",
     "Result",
     "Results",
     "Search",
     "build_index",
+    "discover",
     "enroll",
     "find",
+    "similar",
 ]
 
 # Imported on first use, so that the command line starts quickly.
@@ -41,7 +46,9 @@ _HOMES = {
     "core.detections": ("Detection", "Result"),
     "core.errors": ("LogoscopeError",),
     "index.build": ("build_index",),
+    "index.discover": ("discover",),
     "index.job": ("Search", "find"),
+    "index.similar": ("Register", "similar"),
     "index.store": ("Index",),
     "recognition.gallery": ("Gallery", "Reference"),
     "search.enroll": ("enroll",),

@@ -134,7 +134,7 @@ def test_what_cannot_be_opened_gets_a_message(cli, bright, make_photos, bucket, 
         find(bright(), make_photos(1), f"{bucket}x/out")
     fsspec.filesystem("memory").pipe(f"{memory}/logos/acme.png", b"no picture")
     assert f"{memory}/logos/acme.png: " in cli("find", f"{memory}/logos", tmp_path, "--out", tmp_path / "out").err
-    assert "only `find`, `index` and `synth` take URLs" in cli("report", memory).err
+    assert "only `find`, `index`, `discover` and `synth` take URLs" in cli("report", memory).err
 
 
 def test_synth_works_from_s3_to_s3(cli, examples, bucket, put, contents, tmp_path):

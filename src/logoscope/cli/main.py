@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from logoscope.cli import data, evaluate, find, gan, index, place, report, serve, synth, train
+from logoscope.cli import data, discover, evaluate, find, gan, index, place, report, serve, similar, synth, train
 from logoscope.cli.console import err, out
 from logoscope.core.errors import LogoscopeError
 from logoscope.core.urls import Url, is_url
@@ -18,7 +18,7 @@ _EXTRAS = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (find, index, report, place, synth, train, evaluate, serve):
+for module in (find, index, discover, similar, report, place, synth, train, evaluate, serve):
     app.add_typer(module.app)
 app.add_typer(data.app, name="data")
 app.add_typer(gan.app, name="gan")
@@ -40,9 +40,10 @@ def _options(
 def _refuse_urls(arguments: list[str]) -> None:
     """The other commands would take `s3://bucket` for a local folder named `s3:`."""
     urls = [text for before, text in pairwise(arguments) if is_url(text) and before != "--title"]
-    if urls and arguments[0] not in ("find", "index", "synth"):
+    if urls and arguments[0] not in ("find", "index", "discover", "synth"):
         raise LogoscopeError(
-            f"only `find`, `index` and `synth` take URLs; `{arguments[0]}` needs a local path for {Url(urls[0])}"
+            f"only `find`, `index`, `discover` and `synth` take URLs; `{arguments[0]}` needs a local path for"
+            f" {Url(urls[0])}"
         )
 
 
