@@ -40,6 +40,7 @@ class Job(Record):
     min_score: float
     fps: float
     effort: Effort = DEFAULT_EFFORT
+    discovers: bool = Field(False, description="Whether it is a discovery, for which `brands` are the known logos.")
     files: int = 0
     state: State = "draft"
     progress: float = 0.0
@@ -102,7 +103,7 @@ class Jobs:
 
     def create(self, job: Job, gallery: Gallery) -> Job:
         """The job keeps its own copy of the gallery, so that it resumes with the same logos."""
-        if not gallery.brands:
+        if not (gallery.brands or job.discovers):
             raise LogoscopeError("the gallery holds no logo to look for")
         job = job.model_copy(update={"name": self._free_name(job.name)})
         with self.shelf.adding(job) as folder:
@@ -212,11 +213,8 @@ class Jobs:
             # -P keeps the uploads, which are the working folder, off the import path.
             command = [sys.executable, "-P", "-X", "utf8", "-m", worker.__name__]
             command += map(str, (folder / GALLERY, folder / RUN, job.min_score, job.fps, job.effort))
-            if job.files_of:
-                command += [
-                    str(folder.with_name(job.files_of) / RUN),
-                    *(one for one in worker.FLAGS if getattr(job, one)),
-                ]
+            command.append(str(folder.with_name(job.files_of) / RUN) if job.files_of else "")
+            command += (flag for flag in worker.FLAGS if getattr(job, flag))
             process = subprocess.Popen(
                 command, cwd=folder / INPUTS, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
             )

@@ -12,7 +12,7 @@ from logoscope.core.written import Written
 from logoscope.index.build import complete
 from logoscope.index.job import OWN_INDEX, Search
 from logoscope.index.query.adding import earlier_spotter
-from logoscope.index.store import CATALOGUE
+from logoscope.index.store import CATALOGUE, Index
 from logoscope.search.folder import DETECTIONS, MANIFEST
 from logoscope.search.inputs import Listing
 from logoscope.search.open_set import GallerySpotter
@@ -27,10 +27,14 @@ def _copy_index(earlier: Path, out: Path) -> None:
                 link_or_copy(earlier / OWN_INDEX / name, partial)
 
 
-def search_of_index(gallery: str, out: Path, options: Options, earlier: Path) -> Search:
+def index_from(earlier: Path, out: Path, options: Options) -> Index:
     """What the earlier job has not described, or described with other weights, is described first."""
     _copy_index(earlier, out)
-    return Search(gallery, complete(out / OWN_INDEX, Listing("."), replace(options, expand=False)), out, options)
+    return complete(out / OWN_INDEX, Listing("."), replace(options, expand=False))
+
+
+def search_of_index(gallery: str, out: Path, options: Options, earlier: Path) -> Search:
+    return Search(gallery, index_from(earlier, out, options), out, options)
 
 
 def _names(run: Path) -> Iterable[str]:

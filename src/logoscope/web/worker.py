@@ -15,17 +15,32 @@ from filelock import FileLock
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.index.job import Search
+from logoscope.recognition.gallery import Gallery
 from logoscope.search.options import Options
 from logoscope.search.progress import with_progress
-from logoscope.web.reusing import add_to_earlier, search_of_index
+from logoscope.web.reusing import add_to_earlier, index_from, search_of_index
 
 PROGRESS, PASSED_OVER, FAILURE = "progress ", "passed over ", "failure "
-FROM_INDEX, EXPAND = FLAGS = "from_index", "expand"  # of a job
+FROM_INDEX, EXPAND, DISCOVERS = FLAGS = "from_index", "expand", "discovers"  # of a job
 
 
 def _end_with_server() -> None:
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
+
+
+def _discover(gallery: Gallery, out: Path, options: Options, earlier: str) -> None:
+    from logoscope.index.discover import discover
+
+    discover(
+        index_from(Path(earlier), out, options) if earlier else ".",
+        out,
+        known=gallery if gallery.brands else None,
+        fps=options.fps,
+        effort=options.effort,
+        overwrite=True,
+        progress=lambda share: print(f"{PROGRESS}{share}", flush=True),
+    )
 
 
 def main(gallery: str, out: str, min_score: str, fps: str, effort: str, earlier: str = "", *flags: str) -> int:
@@ -35,6 +50,9 @@ def main(gallery: str, out: str, min_score: str, fps: str, effort: str, earlier:
     try:
         with FileLock(Path(out).with_name(".worker.lock")):  # The last server's worker may still be on its way out.
             options = Options(float(min_score), float(fps), pictures=False, effort=effort, expand=EXPAND in flags)
+            if DISCOVERS in flags:
+                _discover(Gallery.load(gallery), Path(out), options, earlier)
+                return 0
             if FROM_INDEX in flags:
                 search = search_of_index(gallery, Path(out), options, Path(earlier))
             else:

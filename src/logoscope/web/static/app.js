@@ -1,13 +1,15 @@
 // Shows the page that the address names. A page stops its work when `signal` aborts.
 
 import { api, poll, signOut } from "./api.js";
+import { discoverPage } from "./discover.js";
 import { button, emptyState, fill, h } from "./dom.js";
 import { findPage } from "./find.js";
 import { generatePage } from "./generate.js";
 import { jobPage } from "./job.js";
+import { similarPage } from "./similar.js";
 import { synthesisePage } from "./synthesise.js";
 
-const PAGES = { find: findPage, search: jobPage, generate: generatePage, synthesise: synthesisePage };
+const PAGES = { find: findPage, search: jobPage, discover: discoverPage, similar: similarPage, generate: generatePage, synthesise: synthesisePage };
 const RETRY_MS = 1000;
 let current = null;
 

@@ -5,7 +5,7 @@ import { button, fill, h, heading, percent, plural } from "./dom.js";
 import { dropZone, problemList } from "./drop.js";
 import { historyCard } from "./history.js";
 import { logosCard } from "./logos.js";
-import { sendAll, tooLarge } from "./uploads.js";
+import { sendAndStart, tooLarge } from "./uploads.js";
 
 const FILES_LISTED = 5;
 const EFFORTS = { fast: "Fast", balanced: "Balanced", thorough: "Thorough" };
@@ -13,7 +13,7 @@ let [waiting, effort] = [[], "balanced"]; // kept while the user visits other pa
 
 const identity = ({ file, path }) => JSON.stringify([path, file.size, file.lastModified]);
 
-function nameOf(files) {
+export function nameOf(files) {
   const [first] = files[0].path.split("/");
   const others = files.filter(({ path }) => path !== first && !path.startsWith(`${first}/`)).length;
   return others ? `${[...first].slice(0, 70).join("")} and ${others} more` : [...first].slice(0, 100).join("");
@@ -69,9 +69,7 @@ export async function findPage(root, signal, _, limits) {
     const job = await api("POST", "/jobs", { json: { gallery: gallery.id, name: nameOf(files), effort, expected_files: files.length } });
     remove(files);
     try {
-      await sendAll(job, files, showUpload);
-      const sent = await api("PATCH", `/jobs/${job.id}`, { json: { expected_files: 0 } }); // Some may have been copies.
-      if (sent.files) await api("POST", `/jobs/${job.id}/start`);
+      await sendAndStart(job, files, showUpload);
     } finally {
       if (!signal.aborted) location.hash = `search/${job.id}`;
     }

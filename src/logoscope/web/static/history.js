@@ -23,7 +23,8 @@ export function historyCard(signal) {
   let count = SEARCHES_LISTED;
 
   const line = (job) => h("li", {},
-    h("a.grow.clipped", { href: `#search/${job.id}` }, job.name),
+    h("a.grow.clipped", { href: `#${job.discovers ? "discover" : "search"}/${job.id}` }, job.name),
+    job.discovers && h("span.badge", {}, "Discovery"),
     h("span.muted.wide-only", {}, new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
     stateBadge(job),
     button("×", () => deleteJob(job, refresh), { kind: "icon", ariaLabel: `Delete ${job.name}` }));

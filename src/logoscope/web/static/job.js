@@ -1,6 +1,7 @@
 // One search: its progress, and what can be done with it.
 
 import { api, poll } from "./api.js";
+import { discoverIn } from "./discover.js";
 import { ask, button, draw, fill, h, heading, notify, percent, plural, reporting } from "./dom.js";
 import { problemList } from "./drop.js";
 import { deleteJob, stateBadge } from "./history.js";
@@ -62,6 +63,7 @@ export async function jobPage(root, signal, id) {
       !isActive() && job.state !== "done" && job.files && button(startLabel, start, { kind: "primary" }),
       ["failed", "done"].includes(job.state) && button("Search again", repeat, { title: "With the gallery as it is now; new brands are added quickly" }),
       job.state === "done" && button("Other logos", askIndex, { title: "Ask these files for any gallery" }),
+      job.state === "done" && button("Discover", () => discoverIn(job), { title: "Logos that recur in these files, and that the gallery lacks" }),
       button("Rename", rename, { kind: "quiet" }),
       button("Delete", () => deleteJob(job, () => (location.hash = "find")), { kind: "quiet" }),
     ]);

@@ -38,6 +38,9 @@ async function create(name) {
   return gallery;
 }
 
+/** The chosen gallery, or a first one. */
+export const galleryToFill = async (gallery = chosen) => gallery ?? (creating ??= create("My logos").finally(() => (creating = null)));
+
 async function startAnother() {
   const name = await ask("Name the new gallery", { text: "A gallery is a set of logos that you look for together.", input: {}, action: "Create" });
   if (name) await create(name);
@@ -59,7 +62,7 @@ async function adding(gallery, send) {
   if (!uploads++) leftOut = [];
   showCard();
   try {
-    await send(gallery ?? (await (creating ??= create("My logos").finally(() => (creating = null)))));
+    await send(await galleryToFill(gallery));
   } finally {
     await reload().finally(() => showCard(uploads--));
   }
@@ -139,7 +142,7 @@ const chooser = (gallery) => [
 ];
 
 /** Calls `onChange` with the chosen gallery (none until there is one), and whether logos are on their way. */
-export async function logosCard(limits, onChange) {
+export async function logosCard(limits, onChange, title = "Logos to look for") {
   const [head, list, problems] = [h("div.row"), h("ul.lines.logos"), h("div.stack")];
   const photo = h("input", { type: "file", name: "crop", hidden: true, onchange: crop });
   showCard = () => {
@@ -154,7 +157,7 @@ export async function logosCard(limits, onChange) {
   };
   await choose();
   return h("section.card", {},
-    h("div.row.apart", {}, h("h2.step", { "data-step": 1 }, "Logos to look for"), head),
+    h("div.row.apart", {}, h("h2.step", { "data-step": 1 }, title), head),
     dropZone({
       name: "logos",
       title: "Drop logo files here",

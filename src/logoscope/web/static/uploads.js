@@ -31,6 +31,12 @@ export async function sendAll(job, files, onShare) {
   if (failure) throw failure;
 }
 
+export async function sendAndStart(job, files, onShare) {
+  await sendAll(job, files, onShare);
+  const sent = await api("PATCH", `/jobs/${job.id}`, { json: { expected_files: 0 } }); // Some may have been copies.
+  if (sent.files) await api("POST", `/jobs/${job.id}/start`);
+}
+
 /** The logos of one drop, in parts that each fit a request. */
 export function logoBatches(picked, limit) {
   const MOST_FILES = 1000; // of a form
