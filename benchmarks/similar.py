@@ -1,9 +1,10 @@
 """The figures of `logoscope similar`.
 
-    python benchmarks/similar.py accuracy DATA
+    python benchmarks/similar.py accuracy DATA [--every N]
     python benchmarks/similar.py scale [--marks N]
 
 `accuracy` hides `versions/references` among the pool, and asks about each picture of `versions/test` with no name.
+`--every` takes only each Nth logo of the pool.
 `scale` times one logo, from its file, against made-up marks that each have three vectors and two names.
 """
 
@@ -26,9 +27,10 @@ from logoscope.recognition.networks import shipped_networks
 LOGO = Path(__file__).resolve().parent.parent / "examples/logos/velquo.svg"
 
 
-def accuracy(data: Path) -> None:
+def accuracy(data: Path, every: int) -> None:
     """A picture that can't be read counts as a miss."""
-    files = [(file.stem.partition("-")[2], file) for file in (data / "pool").iterdir()]  # less the source's prefix
+    pool = sorted((data / "pool").iterdir())[::every]
+    files = [(file.stem.partition("-")[2], file) for file in pool]  # less the source's prefix
     files += [(file.stem, file) for file in (data / "versions/references").iterdir()]
     with tempfile.TemporaryDirectory() as folder:
         for brand, file in files:
@@ -73,7 +75,9 @@ def scale(count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("accuracy").add_argument("data", type=Path)
+    scored = commands.add_parser("accuracy")
+    scored.add_argument("data", type=Path)
+    scored.add_argument("--every", type=int, default=1)
     commands.add_parser("scale").add_argument("--marks", type=int, default=100_000)
     arguments = parser.parse_args()
-    accuracy(arguments.data) if arguments.command == "accuracy" else scale(arguments.marks)
+    accuracy(arguments.data, arguments.every) if arguments.command == "accuracy" else scale(arguments.marks)

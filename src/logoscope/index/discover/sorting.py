@@ -19,7 +19,8 @@ from logoscope.search.spotter import Spotter
 
 _WORDMARK_LIKE, _SYMBOL_LIKE = -1.5, -0.9  # the least mean logit of a logo's sightings, with lettering and without
 _LETTERED = 0.25  # the share of sightings in which something is read
-_RIGID = 0.8  # the length of the mean embedding of a thing that keeps its shape
+_FILMED_SYMBOL_LIKE = -0.5
+_RIGID = 0.88  # the length of the mean embedding of a thing that keeps its shape
 _SHOWN = 5
 _SHARP = 100  # pixels a side, from which a larger crop is no better
 
@@ -40,7 +41,7 @@ def _kind(rows: Indices, word: str, sightings: Sightings, in_video: Indices) -> 
     logit, filmed = sightings.logits[rows].mean(), in_video[sightings.pictures[rows]].mean() > 0.5
     if not word and len(read) < _LETTERED * len(rows):
         rigid = np.linalg.norm(sightings.embeddings[rows].mean(axis=0, dtype=np.float32)) > _RIGID
-        return Kind.LOGO if logit > _SYMBOL_LIKE and (rigid or not filmed) else None
+        return Kind.LOGO if (rigid and logit > _FILMED_SYMBOL_LIKE if filmed else logit > _SYMBOL_LIKE) else None
     figures = sum(sum(map(str.isalpha, text)) < 2 for text in read) > len(read) / 2
     if (figures and not (word.isdigit() and len(word) > 2)) or sightings.running[rows].mean() > 0.5:
         return Kind.TEXT
