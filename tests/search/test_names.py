@@ -42,6 +42,11 @@ def test_a_look_alike_word_is_no_hit(word):
     assert find({"walmora": sign("WALMORA")}, sign(word))[0].detections == ()
 
 
+@pytest.mark.parametrize(("name", "word"), [("Yetled", "Yetved"), ("Nedyxlem", "Nedyxnem"), ("HAMES", "HUMES")])
+def test_nor_is_one_of_a_name_with_a_doubtful_letter_or_a_wide_gap(name, word):
+    assert find({name: sign(name)}, sign(word))[0].detections == ()
+
+
 def test_a_word_in_running_text_is_a_mention():
     (result,) = find([], sign("the shares of Kestrion fell again today", SERIF, 22), names="Kestrion")
     assert result.detections == () and [(one.brand, one.basis) for one in result.mentions] == [("Kestrion", "mention")]

@@ -8,13 +8,14 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Floats, Lines, Pixels
 from logoscope.core.lines import directions, lengths, line_boxes, stretches
 from logoscope.recognition.describe.straightening import END_MARGIN, pack, straighten
-from logoscope.recognition.spelling import ALPHABET, BLANK, SPACE
+from logoscope.recognition.spelling import ALPHABET, BLANK, SPACE, classes_of
 from logoscope.runtime.networks import Network
 
 _ROWS = 256, 1024  # Strips are packed in rows of one of these widths.
 _LONGEST, _OVERLAP = 36, 10  # in heights of the letters
 # A line under this many heights long may be squashed, and its slope is unsure. It is also read level and widened.
 _STUBBY, _WIDER, _SLIGHT = 2.8, 1.7, 0.95
+_TWINS = classes_of("il1"), classes_of("o0")  # Many fonts draw these alike, so doubt among them is no lack of clarity.
 _STEEP = 0.8  # A line with this sine may run either way.
 
 
@@ -45,7 +46,10 @@ class Reading(NamedTuple):
     def of(cls, line: Floats, frames: Floats) -> "Reading":
         best = frames.argmax(axis=1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
-        classes, peaks = best[starts], np.maximum.reduceat(frames.max(axis=1), starts)
+        sureness = frames.max(axis=1)
+        for twins in _TWINS:
+            sureness = np.maximum(sureness, np.logaddexp.reduce(frames[:, twins], axis=1))
+        classes, peaks = best[starts], np.maximum.reduceat(sureness, starts)
         text = " ".join("".join(ALPHABET[letter] for letter in classes.tolist() if letter != BLANK).split())
         return cls(line, frames, text, float(np.exp(peaks[classes > SPACE].min(initial=0))))
 

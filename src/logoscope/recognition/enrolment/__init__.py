@@ -44,7 +44,7 @@ class Appearance:
     @property
     def is_lettered(self) -> bool:
         """Whether it has lettering that the reader can read."""
-        return any(line.clarity > 0.7 and len(line.text) > 2 for line in self.inscriptions)
+        return any(line.clarity > 0.6 and len(line.text) > 2 for line in self.inscriptions)
 
     @property
     def has_parts(self) -> bool:

@@ -62,7 +62,7 @@ def find_parts(inscriptions: tuple[Inscription, ...], mark: Mark | None) -> dict
         rest = _beside(hull(as_boxes([line.box for line in legible])))
         if mark and area(rest[None])[0] > _LEAST and _stands_apart(mark, rest):
             parts[Form.SYMBOL] = rest
-    if mark and len(mark.parts) and Form.SYMBOL not in parts and len(legible) < 2 and _is_lockup(mark):
+    if mark and len(mark.parts) and Form.SYMBOL not in parts and len(legible) < 2 and _is_lockup(mark, bool(legible)):
         parts[Form.SYMBOL], parts[Form.NAME] = sorted(mark.parts, key=lambda box: mark.piece(box).aspect)
     return {
         form: box
@@ -71,10 +71,10 @@ def find_parts(inscriptions: tuple[Inscription, ...], mark: Mark | None) -> dict
     }
 
 
-def _is_lockup(mark: Mark) -> bool:
-    """Whether its two parts are a compact symbol and something longer, and not two words."""
-    symbol, name = sorted(mark.piece(box).aspect for box in mark.parts)
-    return symbol < 2 < name
+def _is_lockup(mark: Mark, lettered: bool) -> bool:
+    """Whether its two parts are a compact symbol and something longer, and not a word with a wide gap in it."""
+    symbol, name = sorted(map(mark.piece, mark.parts), key=lambda part: part.aspect)
+    return symbol.aspect < 2 < name.aspect and (not lettered or len(symbol.rgba) > 1.35 * len(name.rgba))
 
 
 def _stands_apart(mark: Mark, strip: Boxes) -> bool:

@@ -20,10 +20,10 @@ _LEAST_SHARE = 0.06  # of a box's area that its name takes up
 _MAIN_LINE = 0.3  # the same, for a line that may speak against it
 
 
-def _holds(boxes: Boxes, others: Boxes, least_share: float) -> Indices:
+def _holds(boxes: Boxes, others: Boxes, least_share: float, inside: float = _INSIDE) -> Indices:
     """For each box and each of `others`, whether that lies in the box and is not lost in it."""
     shared = intersection(boxes, others)
-    return (shared > _INSIDE * area(others)) & (shared > least_share * area(boxes)[:, None])
+    return (shared > inside * area(others)) & (shared > least_share * area(boxes)[:, None])
 
 
 def around(boxes: Boxes, words: Boxes) -> Indices:
@@ -64,7 +64,7 @@ def misspelling_evidence(
     boxes: Boxes, brands: Indices, readings: Sequence[Reading], sightings: Sequence[Sighting], lexicon: Lexicon
 ) -> tuple[Indices, MisspellingEvidence]:
     """The boxes that have a main line which may be another word, and the evidence for each."""
-    main = _holds(boxes, line_boxes(as_lines([reading.line for reading in readings])), _MAIN_LINE)
+    main = _holds(boxes, line_boxes(as_lines([reading.line for reading in readings])), _MAIN_LINE, inside=0.5)
     sighted, found = sighted_in(boxes, brands, sightings), []
     for row in np.flatnonzero(main.any(axis=1)).tolist():
         own = [readings[at] for at in np.flatnonzero(main[row]).tolist() if len(readings[at].text) > 2]
