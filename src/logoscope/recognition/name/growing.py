@@ -26,6 +26,6 @@ def grown(box: Boxes, logit: float, judge: Judge) -> Iterator[Regions]:
         if len(moves) > 1:
             together, both = judge(box + moves.sum(axis=0, keepdims=True))
             tried, logits = Regions.joined([tried, together]), np.append(logits, both)
-        best = tried.take(logits.argmax(keepdims=True))
+        best = tried.take([int(logits.argmax())])
         yield best
         box, logit = best.boxes[0], logits.max()
