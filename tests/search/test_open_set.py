@@ -21,7 +21,7 @@ from logoscope.search.open_set import GallerySpotter
 def test_the_example_logos_are_found_once_each_and_nothing_else(example_gallery, examples):
     scores = evaluate(example_gallery, examples / "labels.json").scores.at_threshold
     assert scores.precision == 1
-    assert scores.recall >= 7 / 8  # examples/README.md names the miss.
+    assert scores.recall == 1
 
 
 @pytest.mark.parametrize("form", ["white.png", "black.png", "on-white.jpg", "on-navy.jpg"])

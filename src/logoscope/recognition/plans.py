@@ -24,7 +24,7 @@ class Plan:
     symbols: int  # further boxes, from the symbol finder
     lines: int  # that are read
     verified: int  # boxes that the verifier may be asked about
-    symbol_zoom: float = 0.8  # of the finer of the symbol finder's two scales
+    symbol_zoom: float = 0.8  # of the symbol finder's finest scale
     magnified: int = 0  # small boxes that are enlarged, to find the lettering in them
     grown: int = 0  # boxes that may be tried larger
     doubt: float = -5.5  # the least logit, on the embedder's evidence, for that
@@ -40,14 +40,24 @@ class Plan:
 
     def symbol_scales(self, long_side: int) -> list[int]:
         finest = round(min(self.symbol_zoom * math.sqrt(long_side * _DETAIL), MAX_SIDE))
-        return [finest, OVERVIEW] if finest > 1.3 * OVERVIEW else [OVERVIEW]
+        return [finest, OVERVIEW] if finest > 1.45 * OVERVIEW else [max(finest, OVERVIEW)]
 
 
 def allowance(count: int, long_side: int) -> int:
     return round(count * min(max(long_side / _DETAIL, 1), 4))
 
 
-FAST = Plan(zoom=0.55, widest_step=6, min_score=0.25, boxes=4, symbols=0, lines=2, verified=0, decode_side=1000)
+FAST = Plan(
+    zoom=0.38,
+    widest_step=6,
+    min_score=0.25,
+    boxes=1,
+    symbols=4,
+    lines=2,
+    verified=0,
+    symbol_zoom=0.47,
+    decode_side=1000,
+)
 BALANCED = Plan(
     zoom=1,
     widest_step=3.4,

@@ -12,7 +12,7 @@ from logoscope.core.lines import line_boxes, moved
 from logoscope.media.artwork.matting import NOISE, distance
 from logoscope.media.crops import resize, shrink
 from logoscope.recognition.describe.lettering import distinct_lines, trace_lines
-from logoscope.recognition.plans import DEFAULT_PLAN, OVERVIEW, Plan, allowance
+from logoscope.recognition.plans import DEFAULT_PLAN, Plan, allowance
 from logoscope.runtime.networks import Network
 
 _LARGEST = 150  # At the finer scales, boxes over this size are left to the widest one, which sees them whole.
@@ -70,7 +70,7 @@ def _looks(
         pixels, scale = resize(pixels, *size), np.array([width / size[0], height / size[1]], np.float32)
         (boxes,), (scores,), *others = network.run(pixels[None])
         boxes, scores = boxes[scores > least], scores[scores > least]
-        fitting = (area(boxes) < _LARGEST**2) | (side <= OVERVIEW)
+        fitting = (area(boxes) < _LARGEST**2) | (side == sides[-1])
         yield boxes[fitting] * np.tile(scale, 2), scores[fitting], others, scale
 
 
