@@ -1,4 +1,5 @@
 import json
+from types import MappingProxyType
 
 import cv2
 import numpy as np
@@ -20,6 +21,8 @@ from logoscope.training.loop import make_accelerator
 class Thumbnails(torch.nn.Module):
     """Stands in for both pretrained networks."""
 
+    pretrained_cfg = MappingProxyType({"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)})
+
     def __init__(self, *_, **__):
         super().__init__()
         self.fc = torch.nn.Linear(48, 5)
@@ -33,7 +36,7 @@ class Thumbnails(torch.nn.Module):
 
 @pytest.fixture
 def offline(monkeypatch):
-    monkeypatch.setattr(generation_features, "_pretrained", Thumbnails)
+    monkeypatch.setattr(generation_features, "timm_model", Thumbnails)
 
 
 def test_a_copy_is_found_in_other_colours_and_proportions(logos, draw_word):

@@ -187,7 +187,8 @@ def test_a_colour_profile_is_applied_and_a_damaged_one_ignored():
 def test_a_reduced_photo_keeps_enough_pixels_and_its_full_size(width, height, long_side, encoding):
     photo = read_photo(saved(Image.new("RGB", (width, height)), encoding), long_side)
     assert (photo.width, photo.height) == (width, height)
-    assert min(long_side, max(width, height)) <= max(photo.pixels.shape[:2]) <= 2 * long_side
+    needed = round(long_side * max(1, width / height / 2, height / width / 2))  # A long picture needs it in each tile.
+    assert min(needed, max(width, height)) <= max(photo.pixels.shape[:2]) <= 2 * needed
 
 
 def test_a_large_picture_is_copied_exactly():

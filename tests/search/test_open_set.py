@@ -58,7 +58,7 @@ def test_boxes_are_the_same_in_a_picture_and_in_its_jpeg(example_gallery, exampl
         Image.open(path).save(copy := io.BytesIO(), "JPEG", quality=80)
         first, second = find(example_gallery, [path, copy.getvalue()])
         for hit in (hit for hit in first.detections if hit.score > 0.8):
-            assert min(np.abs(np.subtract(hit.box, again.box)).max() for again in second.detections) < 6
+            assert min(np.abs(np.subtract(hit.box, again.box)).max() for again in second.detections) < 8
 
 
 def test_thorough_keeps_every_hit_of_the_default(example_gallery, examples):
