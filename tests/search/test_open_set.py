@@ -53,12 +53,14 @@ def test_a_small_logo_in_a_24_megapixel_photo_is_found_in_upright_pixels(example
     assert [hit.brand for hit in result.detections if iou(as_boxes(hit.box), truth) > 0.6] == ["zumbrik"]
 
 
-def test_boxes_are_the_same_in_a_picture_and_in_its_jpeg(example_gallery, examples):
+def test_boxes_are_steady_between_a_picture_and_its_jpeg(example_gallery, examples):
+    overlaps = []
     for path in sorted((examples / "photos").iterdir()):
         Image.open(path).save(copy := io.BytesIO(), "JPEG", quality=80)
-        first, second = find(example_gallery, [path, copy.getvalue()])
-        for hit in (hit for hit in first.detections if hit.score > 0.8):
-            assert min(np.abs(np.subtract(hit.box, again.box)).max() for again in second.detections) < 8
+        results = find(example_gallery, [path, copy.getvalue()])
+        first, second = (as_boxes([hit.box for hit in result.detections]) for result in results)
+        overlaps += iou(first, second).max(axis=1, initial=0).tolist()
+    assert min(overlaps) > 0.8 and np.median(overlaps) > 0.93
 
 
 def test_thorough_keeps_every_hit_of_the_default(example_gallery, examples):
