@@ -114,10 +114,8 @@ class Finder:
         zooms = (0.75 * cell / (boxes[:, 2:] - boxes[:, :2])).min(axis=1)
         shifts = cell / 2 - zooms[:, None] * (boxes[:, :2] + boxes[:, 2:]) / 2
         for first in range(0, len(boxes), _CELLS):
-            sheet, views = (
-                np.zeros((_CELLS, *_CELL[::-1], 3), np.uint8),
-                list(zip(zooms, shifts, strict=True))[first : first + _CELLS],
-            )
+            sheet = np.zeros((_CELLS, *_CELL[::-1], 3), np.uint8)
+            views = list(zip(zooms, shifts, strict=True))[first : first + _CELLS]
             for page, (zoom, shift) in zip(sheet, views, strict=False):
                 matrix = np.column_stack([np.eye(2) * zoom, shift + (zoom - 1) / 2])
                 cv2.warpAffine(pixels, matrix, _CELL, page, borderMode=cv2.BORDER_REPLICATE)
