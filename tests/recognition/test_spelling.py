@@ -103,12 +103,27 @@ def inscribed(*texts):
         ("rival", [], inscribed("velquo"), {"velquo": False, "rival": True}),
         ("IMG_0042", [], [[]], {}),
         ("#3", [], [[]], {}),
-        ("rival", ["Zum Brik"], [[]], {"zumbrik": False}),
+        ("rival", ["Zum Brik"], [[]], {"zumbrik": False, "rival": True}),
+        ("acme", ["Since forever"], inscribed("acme"), {"acme": False, "sinceforever": False}),
+        ("acme", ["Since forever"], [], {"acme": True, "sinceforever": False}),
+        ("acme", ["ACME"], [[]], {"acme": False}),
+        ("logo2", ["Since forever"], inscribed("velquo"), {"velquo": False, "sinceforever": False}),
         ("华为 Huawei", [], [[]], {"huawei": True}),
     ],
 )
 def test_a_name_is_given_read_or_taken_from_the_brand(brand, given, references, guessed):
     assert {word.spelling: word.guessed for word in brand_words(brand, given, references) if word.share == 1} == guessed
+
+
+PHRASES = st.sampled_from(["acme", "acme sports", "velquo", "since forever", "logo2", "zum brik", "x"])
+
+
+@given(PHRASES, st.lists(PHRASES, max_size=2), st.lists(st.lists(PHRASES, max_size=2), max_size=2))
+def test_a_given_name_takes_no_word_away_and_weakens_none(brand, names, texts):
+    references = [inscribed(*own)[0] for own in texts]
+    with_names = {word.spelling: word for word in brand_words(brand, names, references)}
+    for word in brand_words(brand, [], references):
+        assert with_names[word.spelling].share >= word.share and with_names[word.spelling].guessed <= word.guessed
 
 
 @given(st.lists(st.integers(3, 64), min_size=1, max_size=12))

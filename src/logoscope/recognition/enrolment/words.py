@@ -55,13 +55,14 @@ def _shows(text: str, name: str) -> bool:
 
 
 def brand_words(brand: str, given: Iterable[str], references: Sequence[Sequence[Inscription]]) -> list[Word]:
-    """Given names replace the brand's own. Where the references clearly agree on another name, that counts too."""
-    given = list(given)
-    phrases = [spelt(name.replace("-", " ")).split() for name in given] or [name_tokens(brand)]
+    """The brand's own name, and those given. Where the references clearly agree on another, that counts too."""
+    own, told = name_tokens(brand), [spelt(name.replace("-", " ")).split() for name in given]
+    phrases, own_name = [*told, own], "".join(own)
     names = ["".join(tokens) for tokens in phrases if len("".join(tokens)) > 1]
     every = [_squeezed(line.text) for lines in references for line in (*lines, *_headline(lines))]
-    unseen = bool(references) and not given and not any(_shows(text, name) for name in names for text in every)
-    guessed = {*names, *(token for tokens in phrases for token in tokens)} if unseen else set()
+    unseen = not (len(own_name) > 1 and any(_shows(text, own_name) for text in every))
+    sure = {word for tokens in told for word in ("".join(tokens), *tokens)}
+    guessed = {own_name, *own} - sure if unseen else set()
 
     legible = [[line for line in lines if line.clarity >= _LEGIBLE] for lines in references]
     headlines = [line for lines in legible for line in _headline(lines)]
