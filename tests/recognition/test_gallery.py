@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import shutil
 import zipfile
 
@@ -12,6 +13,8 @@ from logoscope.core.boxes import as_boxes, iou
 from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import fit
 from logoscope.media.photos import read_photo
+from logoscope.recognition.enrolment import portraits
+from logoscope.recognition.networks import Networks
 
 
 def rewritten(path, target, **changes):
@@ -38,7 +41,19 @@ def test_a_gallery_from_other_weights_is_embedded_again(example_gallery, saved, 
             bare.writestr(name, old.read(name))
     loaded = Gallery.load(rewritten(tmp_path / "bare.zip", tmp_path / "old.gallery", embedded_with="others"))
     for entry, original in zip(loaded.entries, example_gallery.entries, strict=True):
-        np.testing.assert_equal(vars(entry.appearance), vars(original.appearance))
+        np.testing.assert_equal(
+            *({**vars(one), "portrayal": one.portraits} for one in (entry.appearance, original.appearance))
+        )
+
+
+def test_fast_never_opens_the_verifier_and_its_gallery_is_whole(example_gallery, examples, monkeypatch):
+    monkeypatch.setattr(portraits, "_MOST_WAITING", len(portraits._waiting) + 100)
+    gallery = Gallery.from_logos(examples / "logos", Networks())
+    find(gallery, examples / "photos/launch.jpg", effort="fast")
+    assert not gallery.networks.is_open("verifier")
+    for copy in (pickle.loads(pickle.dumps(gallery)), gallery, pickle.loads(pickle.dumps(example_gallery.portrayed()))):
+        for entry, original in zip(copy.entries, example_gallery.entries, strict=True):
+            np.testing.assert_array_equal(entry.appearance.portraits, original.appearance.portraits)
 
 
 def test_a_newer_or_damaged_gallery_is_refused(saved, tmp_path):

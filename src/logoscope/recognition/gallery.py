@@ -102,6 +102,12 @@ class Gallery:
                 by_brand[entry.brand].append(entry.appearance)
         return list(by_brand.values())
 
+    def portrayed(self) -> "Gallery":
+        """With the verifier's vectors made now, on all cores, and not when they are first needed."""
+        appearances = (entry.appearance for entry in self.entries)
+        list(ordered_map(lambda one: one.portraits, (one for one in appearances if callable(one.portrayal))))
+        return self
+
     @cached_property
     def words(self) -> dict[str, list[Word]]:
         """For each of `brands`, what the reader looks for."""
@@ -116,7 +122,7 @@ class Gallery:
         notes = []
         for brand, own in zip(self.brands, self.appearances(), strict=True):
             notes += [(brand, f"reference {at}: {fault}") for at, one in enumerate(own, 1) for fault in one.faults]
-            foreign = any(map(in_other_script, self.names.get(brand, [brand])))
+            foreign = any(map(in_other_script, (brand, *self.names.get(brand, ()))))
             if foreign and not any(word.share for word in self.words[brand]):
                 notes.append((brand, "the reader knows only Latin letters and digits, so it is found by shape alone"))
         return notes
@@ -128,6 +134,7 @@ class Gallery:
         if is_gallery_file(path):
             return cls.load(path, used)
         files = [(brand, file) for brand, own in logo_files(path).items() for file in own]
+        used.prepare()
         return cls(ordered_map(lambda named: _enrol(Reference(named[0], read_artwork(named[1])), used), files), used)
 
     def extended(self, references: Iterable[Reference]) -> "Gallery":
@@ -170,7 +177,7 @@ class Gallery:
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as one file, which `load` and every command that takes logos can open."""
         pictures = [Picture(entry.brand, entry.counter, entry.png) for entry in self.entries]
-        contents = Contents(pictures, self.names, [entry.appearance for entry in self.entries])
+        contents = Contents(pictures, self.names, [entry.appearance for entry in self.portrayed().entries])
         gallery_file.write_gallery(Path(path), contents, _stamp(self.networks))
 
     @classmethod

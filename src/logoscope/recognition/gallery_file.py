@@ -106,7 +106,7 @@ def _appearances(cached: list[Any], arrays: Mapping[str, Any]) -> list[Appearanc
             raise ValueError("its cache is incomplete")
         for own, rows in zip(fields, np.split(arrays[name], ends[:-1]), strict=True):
             own[name] = rows
-    return [Appearance(**own) for own in fields]
+    return [Appearance(portrayal=own.pop("portraits"), **own) for own in fields]
 
 
 @contextmanager

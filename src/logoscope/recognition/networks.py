@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from logoscope.runtime.networks import open_network
 from logoscope.runtime.session import SHIPPED, file_model_digest
 
 _FILES = "finder", "symbol-finder", "embedder", "reader", "verifier"
-_NAMES = "finder", "embedder", "reader", "verifier"
+_DESCRIBING = "finder", "reader", "embedder"  # in the order of their first use
+_NAMES = *_DESCRIBING, "verifier"
 
 
 class Networks:
@@ -54,9 +56,23 @@ class Networks:
     def verifier(self) -> Verifier:
         return self._open("verifier", Verifier)
 
+    def is_open(self, name: str) -> bool:
+        return name in self._opened
+
+    def prepare(self, *names: str) -> None:
+        """Starts to open these, or else all but the verifier, on another thread. A failure shows when one is used."""
+
+        def open_each() -> None:
+            with suppress(LogoscopeError):
+                for name in closed:
+                    getattr(self, name)
+
+        if closed := [name for name in names or _DESCRIBING if not self.is_open(name)]:
+            threading.Thread(target=open_each).start()
+
     def opened(self) -> "Networks":
         """With all of them ready. They are opened side by side, the slowest first."""
-        if closed := [name for name in reversed(_NAMES) if name not in self._opened]:
+        if closed := [name for name in reversed(_NAMES) if not self.is_open(name)]:
             list(ordered_map(partial(getattr, self), closed))
         return self
 

@@ -96,7 +96,7 @@ def file_model_digest(path: Path) -> str:
 
 
 class Session(_Runner):
-    """An ONNX file, ready to run. `digest` tells one file from another. A pickled copy carries the weights."""
+    """An ONNX file, ready to run. A pickled copy carries the weights."""
 
     def __init__(self, path: Path) -> None:
         try:
@@ -108,8 +108,13 @@ class Session(_Runner):
         return self.model
 
     def __setstate__(self, model: bytes) -> None:
-        self.model, self.digest = model, model_digest(model)
+        self.model = model
         super().__init__(openvino_core().read_model(model))
+
+    @property
+    def digest(self) -> str:
+        """Tells one file from another."""
+        return model_digest(self.model)
 
 
 class DotProducts(_Runner):

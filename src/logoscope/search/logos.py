@@ -14,6 +14,8 @@ from logoscope.core.urls import Location
 from logoscope.media.artwork import read_artwork
 from logoscope.media.remote import LocalCopies
 from logoscope.recognition.gallery import Gallery, Reference
+from logoscope.recognition.networks import shipped_networks
+from logoscope.recognition.plans import PLANS
 from logoscope.runtime.device import Device
 from logoscope.search.in_memory import PICTURE_KINDS, Picture, as_file, content_of, is_picture, one_or_many
 from logoscope.search.open_set import GallerySpotter
@@ -83,10 +85,23 @@ def open_gallery(logos: Artwork, names: Names = ()) -> Gallery:
     return _with_names(parts[0] if len(parts) == 1 else Gallery().merged(*parts), names)
 
 
+def _verifies(effort: Effort) -> bool:
+    return any(plan.verified for plan in PLANS[effort])
+
+
+def _new_spotter(gallery: Gallery, effort: Effort, device: Device) -> Spotter:
+    if device == Device.CPU:
+        gallery.networks.prepare()
+    spotter = GallerySpotter(gallery, effort, device=device)
+    if _verifies(effort):
+        gallery.portrayed()
+    return spotter
+
+
 @lru_cache(maxsize=3)
 def _spotter_of(gallery: Gallery, effort: Effort, device: Device) -> Spotter:
     """A program that asks about one picture after another pays once for setting up the comparison."""
-    return GallerySpotter(gallery, effort, device=device)
+    return _new_spotter(gallery, effort, device)
 
 
 def open_spotter(logos: Logos, effort: str = DEFAULT_EFFORT, device: str = Device.CPU) -> Spotter:
@@ -100,9 +115,11 @@ def open_spotter(logos: Logos, effort: str = DEFAULT_EFFORT, device: str = Devic
             raise LogoscopeError(f"this spotter was not opened on the device '{device}'")
         return cast(Spotter, logos)
     if not isinstance(logos, str | PathLike):
-        return GallerySpotter(open_gallery(logos), effort, device=device)
+        return _new_spotter(open_gallery(logos), effort, device)
     with LocalCopies() as copies:
         if is_trained_model(path := copies.path(logos)):
             refuse_effort(effort, "a trained model has one speed")
             return TrainedSpotter(path, device)
-        return GallerySpotter(Gallery.from_logos(path), effort, device=device)
+        if _verifies(effort):
+            shipped_networks().prepare("verifier")
+        return _new_spotter(Gallery.from_logos(path), effort, device)

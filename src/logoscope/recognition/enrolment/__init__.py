@@ -1,5 +1,6 @@
 """What the networks make of a reference: its forms, their vectors, its lettering, and what is wrong with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -37,9 +38,14 @@ class Appearance:
     forms: Indices  # for each view
     poses: Indices  # for each view, into `POSES`
     log_aspects: Floats  # for each view
-    portraits: Floats  # the verifier's vectors, of upright forms
+    portrayal: Floats | Callable[[], Floats]  # `portraits`, or what makes them
     inscriptions: tuple[Inscription, ...] = ()  # from the top down
     faults: tuple[str, ...] = ()  # that could not be mended, in words for the user
+
+    @property
+    def portraits(self) -> Floats:
+        """The verifier's vectors, of upright forms."""
+        return self.portrayal() if callable(self.portrayal) else self.portrayal
 
     @property
     def is_lettered(self) -> bool:

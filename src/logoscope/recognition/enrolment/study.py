@@ -10,6 +10,7 @@ from logoscope.media.artwork import cut_out
 from logoscope.media.artwork.marks import Mark
 from logoscope.recognition.enrolment import POSES, Appearance, Form, plain_shapes
 from logoscope.recognition.enrolment.parts import find_parts, read_inscriptions
+from logoscope.recognition.enrolment.portraits import Portraits
 from logoscope.recognition.enrolment.renderings import Rendering, render_artwork, render_crop
 from logoscope.recognition.name.verifier import DIMENSIONS, square_crop
 from logoscope.recognition.networks import Networks
@@ -68,7 +69,7 @@ def _render(form: Form, box: Boxes, mark: Mark | None, rgb: Pixels) -> list[Rend
 
 def study_logo(rgba: Pixels, networks: Networks) -> Appearance:
     """From artwork, or from a crop of a photo."""
-    artwork, networks = cut_out(rgba), networks.opened()
+    artwork = cut_out(rgba)
     mark = None if artwork is None else Mark.from_rgba(artwork)
     rgb = mark.on_paper() if mark else np.ascontiguousarray(rgba[..., :3])
     inscriptions = read_inscriptions(rgb, networks.finder, networks.reader)
@@ -88,7 +89,7 @@ def study_logo(rgba: Pixels, networks: Networks) -> Appearance:
         forms=np.array([form for form in forms for _ in _POSES_OF[form]], np.int8),
         poses=np.array([pose for form in forms for pose in _POSES_OF[form]], np.int8),
         log_aspects=np.concatenate([views.log_aspects for views in forms.values()]).astype(np.float16),
-        portraits=networks.verifier.embed(np.stack(portraits)).astype(np.float16),
+        portrayal=Portraits(np.stack(portraits), networks),
         inscriptions=inscriptions,
         faults=tuple(faults),
     )
