@@ -9,12 +9,14 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from logoscope import LogoscopeError, find
 from logoscope.core.boxes import as_boxes, iou
 from logoscope.media.crops import resize
 from logoscope.media.photos import read_photo
-from logoscope.runtime import gpu
+from logoscope.runtime import gpu, shapes
 from logoscope.runtime.batching import Batcher
 from logoscope.runtime.session import SHIPPED
 from logoscope.search import logos
@@ -23,6 +25,7 @@ from logoscope.search import logos
 @pytest.fixture
 def stand_in(monkeypatch):
     monkeypatch.setattr(gpu, "PROVIDER", ("CPUExecutionProvider", {}))
+    monkeypatch.setattr(shapes, "_MOST_ROWS", 3)  # Blank rows are dear on a processor.
     yield
     logos._spotter_of.cache_clear()  # It would keep the stand-in for later tests.
 
@@ -54,6 +57,46 @@ def test_a_failed_batch_fails_its_requests_and_no_others():
     with pytest.raises(ValueError, match="reshape"):
         batcher.run(np.zeros((1, 3)))
     assert batcher.run(np.ones((1, 2)))[0].tolist() == [[1, 1]]
+
+
+@given(st.integers(1, 100), st.sampled_from([1, 300, 100_000, 3_000_000]))
+def test_fixed_batches_have_one_length_and_give_each_row_its_own(count, width):
+    lengths = set()
+
+    def network(batch):
+        lengths.add(len(batch))
+        return batch[:, 0], batch[:, :1] * 2
+
+    for rows in (np.arange(1, 1 + own, dtype=np.uint8) for own in (1, min(count, 10**7 // width))):
+        first, doubled = shapes.in_fixed_batches(network, rows[:, None].repeat(width, axis=1))
+        assert np.array_equal(first, rows) and np.array_equal(doubled, rows[:, None] * 2)
+    assert len(lengths) == 1
+
+
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=40), st.integers(1, 6))
+def test_a_session_changes_its_shape_only_when_there_are_too_many(widths, most):
+    seen = []
+
+    def opened():
+        seen.append(own := [])
+        return lambda rows: own.append(rows.shape) or [rows]
+
+    sessions = shapes.SessionsByShape(opened(), opened, most)
+    for width in widths:
+        assert sessions.run(np.ones((1, width)))[0].shape == (1, width)
+    assert len(seen) == min(most, len(set(widths)))
+    assert all(len(set(own)) == 1 for own in seen) == (len(set(widths)) <= most)
+
+
+def test_a_network_sees_one_shape_in_each_session_and_gives_what_it_does_unpadded(stand_in, examples, monkeypatch):
+    model, run, seen = (SHIPPED / "finder.onnx").read_bytes(), gpu._run, {}
+    monkeypatch.setattr(gpu, "_run", lambda own, rows: seen.setdefault(own, set()).add(rows.shape) or run(own, rows))
+    session, plain, photo = gpu.GpuSession(model), gpu._open(model), read_photo(examples / "photos/launch.jpg")
+    for count, size in ((1, (128, 96)), (2, (64, 96)), (4, (128, 96)), (1, (64, 96))):
+        pictures = np.stack([np.roll(resize(photo.pixels, *size), 9 * shift, axis=1) for shift in range(count)])
+        for output, expected in zip(session.run(pictures), run(plain, pictures), strict=True):
+            np.testing.assert_allclose(output, expected, atol=1e-3)
+    assert list(seen.values()) == [{(3, 96, 128, 3)}, {(3, 96, 64, 3)}]
 
 
 def test_a_search_finds_what_it_does_on_the_processor(stand_in, example_gallery, examples, tmp_path):

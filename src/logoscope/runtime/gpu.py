@@ -1,16 +1,20 @@
 """Running ONNX files in batches on a GPU, with ONNX Runtime."""
 
 import os
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from logoscope.core.arrays import Floats
 from logoscope.core.errors import LogoscopeError
 from logoscope.runtime.batching import Batcher
 from logoscope.runtime.session import model_digest
+from logoscope.runtime.shapes import SessionsByShape, in_fixed_batches
 
-# An exhaustive search for kernels would run again for each size of batch and picture. TF32 would round the products.
+# An exhaustive search for kernels would run again for each size of picture. TF32 would round the products.
 PROVIDER = "CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 _BATCH_BYTES = 16 * 2**20  # 28 pictures of 512 × 384
+_MOST_COPIES, _COPIES_BYTES = 16, 256 * 2**20  # of one model, each for a shape of input
 
 
 def _onnx_runtime() -> Any:
@@ -43,20 +47,23 @@ def _open(model: bytes) -> Any:
     return session
 
 
+def _run(session: Any, rows: Floats) -> Sequence[Floats]:
+    try:
+        return session.run(None, {session.get_inputs()[0].name: rows})
+    except Exception as error:
+        raise LogoscopeError(f"the GPU failed: {error}") from error
+
+
 class GpuSession:
     """Stands in for a `Session` of one input. A model that takes a fixed number of pictures gets no batches."""
 
     def __init__(self, model: bytes) -> None:
         self.digest = model_digest(model)
-        self._session = _open(model)
-        (self._input,) = self._session.get_inputs()
-        self.run = self._run if self.input_shape()[0] else Batcher(self._run, _BATCH_BYTES).run
+        first = _open(model)
+        (self._input,) = first.get_inputs()
+        most = min(max(_COPIES_BYTES // len(model), 2), _MOST_COPIES)
+        run = SessionsByShape(partial(_run, first), lambda: partial(_run, _open(model)), most).run
+        self.run = run if self.input_shape()[0] else Batcher(partial(in_fixed_batches, run), _BATCH_BYTES).run
 
     def input_shape(self) -> tuple[int | None, ...]:
         return tuple(side if isinstance(side, int) else None for side in self._input.shape)
-
-    def _run(self, rows: Floats) -> tuple[Floats, ...]:
-        try:
-            return tuple(self._session.run(None, {self._input.name: rows}))
-        except Exception as error:
-            raise LogoscopeError(f"the GPU failed: {error}") from error
