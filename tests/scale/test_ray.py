@@ -9,9 +9,12 @@ import sys
 
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from logoscope import LogoscopeError, Options, Search, find
 from logoscope.runtime import cluster
+from logoscope.search import on_ray
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +36,34 @@ def test_a_killed_worker_loses_and_repeats_nothing(local_ray, bright, make_photo
     assert marker.exists()
     find(bright(), photos, tmp_path / "alone")
     assert contents(tmp_path / "ray") == contents(tmp_path / "alone")
+
+
+def test_failures_end_the_work_only_when_they_follow_each_other(monkeypatch):
+    from ray.exceptions import RayError
+
+    def two_then_fail(job, items, ahead):
+        yield from map(job, items[:2])
+        raise RayError("a node is gone")
+
+    monkeypatch.setattr(cluster, "connected", contextlib.nullcontext)
+    monkeypatch.setattr(cluster, "_outputs", two_then_fail)
+    assert list(cluster.map_on_ray(str, range(11), "local")) == [str(number) for number in range(11)]
+    monkeypatch.setattr(cluster, "_outputs", lambda job, items, ahead: two_then_fail(job, [], ahead))
+    with pytest.raises(LogoscopeError, match="a node is gone"):
+        list(cluster.map_on_ray(str, range(11), "local"))
+
+
+@given(st.lists(st.tuples(st.sampled_from(["jpg", "mp4"]), st.integers(1, 300)), max_size=5), st.integers(1, 9))
+def test_tasks_hold_each_input_once_and_a_video_alone(groups, workers):
+    inputs = [f"{at}-{number}.{kind}" for at, (kind, count) in enumerate(groups) for number in range(count)]
+    tasks = list(on_ray._tasks(inputs, workers))
+    assert [one for task in tasks for one in task] == inputs
+    assert all(len(task) == 1 for task in tasks if any(one.endswith("mp4") for one in task))
+
+
+def test_most_tasks_outlast_rays_scheduling_but_not_the_first_and_last():
+    sizes = [len(task) for task in on_ray._tasks(["a.jpg"] * 10_000, 2)]
+    assert max(sizes[0], sizes[-1]) <= 8 and len(sizes) < 150
 
 
 def test_find_writes_what_one_process_does(local_ray, cli, examples, contents, tmp_path):
