@@ -183,6 +183,37 @@ def test_a_colour_profile_is_applied_and_a_damaged_one_ignored():
     assert_upright(saved(Image.fromarray(UPRIGHT).convert("CMYK"), "JPEG", icc_profile=srgb))
 
 
+def display_p3():
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    colorants = {
+        b"rXYZ": (0.5151, 0.2412, -0.0011),
+        b"gXYZ": (0.292, 0.6922, 0.0419),
+        b"bXYZ": (0.1571, 0.0666, 0.7841),
+    }
+    for tag, xyz in colorants.items():
+        at = int.from_bytes(profile[profile.index(tag) + 4 :][:4]) + 8
+        profile[at : at + 12] = (np.array(xyz) * 65536).round().astype(">i4").tobytes()
+    return bytes(profile)
+
+
+@pytest.mark.parametrize("trailer", [b"", b"\0\0\0\x18ftypmp42 a clip"])
+def test_a_phones_jpeg_takes_the_quick_way_to_the_same_colours(trailer, monkeypatch):
+    colours = np.random.default_rng(1).integers(0, 256, (40, 30, 3), np.uint8).repeat(8, 0).repeat(8, 1)
+    data = saved(colours, "JPEG", icc_profile=display_p3())
+    exact = ImageCms.profileToProfile(
+        Image.open(io.BytesIO(data)), io.BytesIO(display_p3()), ImageCms.createProfile("sRGB")
+    )
+    monkeypatch.delattr("logoscope.media.colour._any_picture")
+    error = np.abs(read_photo(data + trailer).pixels - np.asarray(exact, int))
+    assert error.max() <= 3 and error.mean() < 0.5
+
+
+def test_a_thumbnails_end_is_not_taken_for_the_photos():
+    data = saved(NOISY, "JPEG", comment=saved(UPRIGHT, "JPEG"))
+    with pytest.raises(UnreadableFileError, match="cut short"):
+        read_photo(data[:-500])
+
+
 @given(st.integers(1, 400), st.integers(1, 400), st.integers(1, 300), st.sampled_from(["JPEG", "PNG"]))
 def test_a_reduced_photo_keeps_enough_pixels_and_its_full_size(width, height, long_side, encoding):
     photo = read_photo(saved(Image.new("RGB", (width, height)), encoding), long_side)

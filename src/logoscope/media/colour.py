@@ -10,6 +10,8 @@ from PIL import Image, ImageCms
 
 from logoscope.core.arrays import Pixels
 from logoscope.media.decoding import orientation
+from logoscope.media.mending import has_jpeg_end
+from logoscope.media.primaries import primaries_of
 
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # EXIF orientation: OpenCV's flip code, after transposing from 5 on
 _JPEG_SCALES = {
@@ -92,16 +94,21 @@ def _as_array(image: Image.Image) -> Pixels:
 
 
 def _plain_jpeg(image: Any, factor: int) -> Pixels | None:
-    """A complete sRGB or grey JPEG, by OpenCV, which spares Pillow's copies and never holds the GIL. Else None."""
+    """A complete JPEG in a usual colour space, by OpenCV, which spares Pillow's copies and the GIL. Else None."""
     scale = 1 << (factor.bit_length() - 1)
-    if image.format not in ("JPEG", "MPO") or image.mode == "CMYK" or scale > 8 or _profile_transform(image):
+    if image.format not in ("JPEG", "MPO") or image.mode == "CMYK" or scale > 8:
+        return None
+    transform = _profile_transform(image)
+    primaries = primaries_of(image.info["icc_profile"], transform) if transform and image.mode == "RGB" else None
+    if transform and not primaries:
         return None
     image.fp.seek(0)
     data = image.fp.read()
-    if not data.endswith(b"\xff\xd9"):  # Some versions of OpenCV fill in what is missing with grey.
+    if not has_jpeg_end(data):  # Some versions of OpenCV fill in what is missing with grey.
         return None
     flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION | _JPEG_SCALES[scale]
-    return cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    return primaries.convert(pixels) if primaries and pixels is not None else pixels
 
 
 def _any_picture(image: Image.Image, factor: int) -> Pixels:

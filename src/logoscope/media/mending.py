@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 
 from PIL import Image
 
@@ -20,13 +21,26 @@ def _is_whole_jpeg(data: bytes) -> bool:
     return first.tobytes() == second.tobytes() and first.getpixel((first.width - 1, first.height - 1)) != made_up
 
 
+def _segment_starts(data: bytes) -> list[int]:
+    """The last is where a JPEG's pixels start, unless its header is flawed."""
+    starts = [at := 2]
+    while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != _JPEG_SCAN:
+        starts.append(at := at + 2 + int.from_bytes(data[at + 2 : at + 4]))
+    return starts
+
+
+def has_jpeg_end(data: bytes) -> bool:
+    """Whether the marker of the end surely follows the pixels. Phones put a clip or notes behind it."""
+    if data.endswith(_JPEG_END):
+        return True
+    at = _segment_starts(data)[-1]
+    return data.startswith(bytes([0xFF, _JPEG_SCAN]), at) and data.find(_JPEG_END, at) > 0
+
+
 def _jpeg(data: bytes) -> Iterator[bytes]:
-    kept, at = [data[:2]], 2
-    while data[at] == 0xFF and data[at + 1] != _JPEG_SCAN:
-        end = at + 2 + int.from_bytes(data[at + 2 : at + 4])
-        kept.append(b"" if data[at + 1] in _JPEG_NOTES else data[at:end])
-        at = end
-    bare = b"".join(kept) + data[at:]
+    *_, at = starts = _segment_starts(data)
+    kept = (data[start:end] for start, end in pairwise(starts) if data[start + 1] not in _JPEG_NOTES)
+    bare = data[:2] + b"".join(kept) + data[at:]
     if _JPEG_END in data[at:]:
         yield bare
     elif _is_whole_jpeg(bare.removesuffix(b"\xff")):
