@@ -1,4 +1,5 @@
 import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hypothesis import settings
 from logoscope.cli.main import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+CACHE = tempfile.TemporaryDirectory(prefix="logoscope-tests-")
+os.environ["LOGOSCOPE_CACHE"] = CACHE.name
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

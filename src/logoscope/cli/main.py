@@ -14,7 +14,7 @@ from logoscope.core.urls import Url, is_url
 
 _EXTRAS = {
     **dict.fromkeys(("accelerate", "huggingface_hub", "onnx", "onnxruntime", "timm", "torch", "torchvision"), "train"),
-    **dict.fromkeys(("fastapi", "platformdirs", "starlette", "uvicorn"), "web"),
+    **dict.fromkeys(("fastapi", "starlette", "uvicorn"), "web"),
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -2,8 +2,10 @@
 
 import hashlib
 import importlib
+import os
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -15,6 +17,7 @@ from logoscope.core.arrays import Floats
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import file_digest
 from logoscope.core.parallel import core_count
+from logoscope.runtime import compiled
 
 SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
 
@@ -40,9 +43,9 @@ def openvino_core() -> Any:
         return openvino.Core()
 
 
-def _compile(model: Any) -> Any:
+def _settings() -> dict[str, Any]:
     """Layers that are not quantised run in 32 bits on every processor, so that results don't depend on it."""
-    settings = {
+    return {
         "NUM_STREAMS": core_count(),
         "INFERENCE_NUM_THREADS": core_count(),
         "INFERENCE_PRECISION_HINT": "f32",
@@ -51,14 +54,41 @@ def _compile(model: Any) -> Any:
         # Kernels are kept for each picture size. With the default of 5,000, mixed photos fill more than a gigabyte.
         "CPU_RUNTIME_CACHE_CAPACITY": "700",
     }
-    return openvino_core().compile_model(model, "CPU", settings)
+
+
+def _compile(model: Any) -> Any:
+    return openvino_core().compile_model(model, "CPU", _settings())
+
+
+def _compiler() -> object:
+    """All but the model that compiling depends on. Virtual machines give unlike processors the same name."""
+    core = openvino_core()
+    return (
+        sys.modules["openvino"].get_version(),
+        _settings(),
+        [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")],
+        np.show_config("dicts").get("SIMD Extensions"),
+        sorted(pair for pair in os.environ.items() if pair[0].startswith(("ONEDNN_", "DNNL_", "OV_"))),
+    )
+
+
+def _compile_packaged(path: Path) -> Any:
+    if (place := compiled.place_for((file_model_digest(path), _compiler()))) and (kept := compiled.recall(place)):
+        with suppress(RuntimeError):
+            return openvino_core().import_model(kept, "CPU", _settings())
+    model = read_model(path)
+    network = _compile(openvino_core().read_model(model))
+    if place := place and compiled.place_for((model_digest(model), _compiler())):  # The file may have changed.
+        with suppress(RuntimeError):
+            compiled.keep(place, network.export_model().getvalue())
+    return network
 
 
 class _Runner:
-    """A model that several threads may run at once, each on one core."""
+    """A compiled model that several threads may run at once, each on one core."""
 
     def __init__(self, model: Any) -> None:
-        self._model = _compile(model)
+        self._model = model
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def input_shape(self, index: int = 0) -> tuple[int | None, ...]:
@@ -87,10 +117,17 @@ def model_digest(model: bytes) -> str:
     return hashlib.sha256(model).hexdigest()[:12]
 
 
+@cache
+def _packaged_digest(path: Path, size: int, modified: int) -> str:
+    return file_digest(path)
+
+
 def file_model_digest(path: Path) -> str:
-    """`model_digest` of a file, which is not read into memory."""
+    """`model_digest` of a file, which is not read into memory. A packaged one is read once in a process."""
     try:
-        return file_digest(path)[:12]
+        status = path.stat()
+        is_packaged = path.parent == SHIPPED
+        return (_packaged_digest(path, status.st_size, status.st_mtime_ns) if is_packaged else file_digest(path))[:12]
     except OSError as error:
         raise UnreadableFileError(path, _NO_MODEL) from error
 
@@ -99,22 +136,26 @@ class Session(_Runner):
     """An ONNX file, ready to run. A pickled copy carries the weights."""
 
     def __init__(self, path: Path) -> None:
+        self._path, self._content = path, b""
         try:
-            self.__setstate__(read_model(path))
+            if path.parent == SHIPPED:
+                super().__init__(_compile_packaged(path))
+            else:
+                self.__setstate__(read_model(path))
         except RuntimeError as error:
             raise UnreadableFileError(path, _NO_MODEL) from error
 
     def __getstate__(self) -> bytes:
-        return self.model
+        return self._content or read_model(self._path)
 
     def __setstate__(self, model: bytes) -> None:
-        self.model = model
-        super().__init__(openvino_core().read_model(model))
+        self._content = model
+        super().__init__(_compile(openvino_core().read_model(model)))
 
     @property
     def digest(self) -> str:
         """Tells one file from another."""
-        return model_digest(self.model)
+        return model_digest(self.__getstate__())
 
 
 class DotProducts(_Runner):
@@ -129,7 +170,7 @@ class DotProducts(_Runner):
         openvino = sys.modules["openvino"]
         vectors = openvino.opset13.parameter([-1, matrix.shape[1]], openvino.Type.f32)
         products = openvino.opset13.matmul(vectors, openvino.opset13.constant(matrix.astype("float32")), False, True)
-        super().__init__(openvino.Model(products, [vectors]))
+        super().__init__(_compile(openvino.Model(products, [vectors])))
 
     def __reduce__(self) -> tuple[type["DotProducts"], tuple[Floats]]:
         return DotProducts, (self._matrix,)
