@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import io
 import os
 import sys
 import threading
@@ -80,7 +81,8 @@ def _compile_packaged(path: Path) -> Any:
     network = _compile(openvino_core().read_model(model))
     if place := place and compiled.place_for((model_digest(model), _compiler())):  # The file may have changed.
         with suppress(RuntimeError):
-            compiled.keep(place, network.export_model().getvalue())
+            network.export_model(content := io.BytesIO())
+            compiled.keep(place, content.getvalue())
     return network
 
 

@@ -38,7 +38,8 @@ class SessionsByShape:
 
     def run(self, rows: Floats) -> tuple[Floats, ...]:
         with self._lock:
-            session = self._sessions[rows.shape] = self._sessions.pop(rows.shape, None) or self._spare()
+            session = self._sessions.pop(rows.shape) if rows.shape in self._sessions else self._spare()
+            self._sessions[rows.shape] = session
         return tuple(session(rows))
 
     def _spare(self) -> Run:
