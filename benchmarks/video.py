@@ -6,21 +6,24 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter, deque
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import av
+import footage
 import numpy as np
 
 from logoscope.core.detections import DEFAULT_FPS
 from logoscope.core.parallel import core_count
 from logoscope.exposure.report import write_report
-from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import resize
-from logoscope.media.photos import flatten, read_photo
+from logoscope.media.photos import read_photo
 from logoscope.media.video import read_frames
 from logoscope.media.video.writing import writing_video
+from logoscope.search.folder import Run
 
 # Model-labelled: the brands that are on screen from start to end. FedEx is half hidden in `shanghai`, so not scored.
 THROUGHOUT = {
@@ -42,15 +45,21 @@ SCRIPT = (
 )
 
 
-def search(data: Path, videos: list[Path], out: Path) -> tuple[float, float, float]:
-    """Runs the command in a new process: seconds on the clock, seconds of CPU, and peak memory in MiB."""
-    command = [sys.executable, "-m", "logoscope", "find", data / "video/logos", *videos, "--out", out]
+class Usage(NamedTuple):
+    wall: float  # seconds
+    cpu: float
+    peak: float  # MiB
+
+
+def search(data: Path, videos: list[Path], out: Path, *options: str) -> Usage:
+    """Runs the command in a new process."""
+    command = [sys.executable, "-m", "logoscope", "find", data / "video/logos", *videos, "--out", out, *options]
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit("the search failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return Usage(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def reported(out: Path, sheet: str) -> list[dict[str, str]]:
@@ -59,20 +68,12 @@ def reported(out: Path, sheet: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def board(logo: Path, width: int, height: int) -> np.ndarray:
-    artwork = read_artwork(logo)
-    scale = min(width / artwork.shape[1], height / artwork.shape[0])
-    artwork = resize(artwork, round(artwork.shape[1] * scale), round(artwork.shape[0] * scale))
-    margin = (height // 6, height // 6)
-    return flatten(np.pad(artwork, (margin, margin, (0, 0))))
-
-
 def generate(data: Path, path: Path, width: int, times: list[float], turned: bool = False, start: float = 0) -> Path:
     """Boards on photos that have no logo, with a camera that pans."""
     height, drift = width * 9 // 16, width // 10
     photos = sorted(path for path in (data / "no-logo").rglob("*") if path.suffix.lower() in (".jpg", ".jpeg"))
     scenes = [resize(read_photo(photo).pixels, width + drift, height) for photo in photos[: len(CUTS) + 1]]
-    boards = [board(data / "video/logos" / name, width // 6, height // 6) for name, _, _ in SCRIPT]
+    boards = [footage.board(data / "video/logos" / name, width // 6, height // 6) for name, _, _ in SCRIPT]
     with writing_video(
         path, *((height, width) if turned else (width, height)), options={"preset": "veryfast"}
     ) as writer:
@@ -146,11 +147,55 @@ def generated(data: Path, work: Path) -> None:
         print(f"| {video.stem} | {len(SCRIPT)} | {len(own)} | {len(right)} | {max(right, default=np.nan):.2f} |")
 
 
+def _decoding(video: Path) -> Usage:
+    started, cpu = time.perf_counter(), time.process_time()
+    deque(read_frames(video, DEFAULT_FPS), 0)
+    return Usage(time.perf_counter() - started, time.process_time() - cpu, 0)
+
+
+def _speed_row(name: str, length: float, usage: Usage, out: Path | None = None) -> None:
+    frames = [not result.carried for result in Run.open(out).results()] if out else []
+    searched, peak = (f"{np.mean(frames):.0%}", f"{usage.peak:.0f}") if out else ("", "")
+    figures = f"{length:.0f} | {searched} | {length / usage.wall:.1f} | {usage.cpu / length:.3f} | {peak}"
+    print(f"| {name} | {figures} |", flush=True)
+
+
 def speed(data: Path, work: Path, minutes: float = 2) -> None:
-    length = repeat(data / "video/monte-carlo.mp4", work / "long.mp4", 60 * minutes)
-    wall, cpu, _ = search(data, [work / "long.mp4"], work / "run")
-    print(f"{length:.0f} s of 1080p30 in {wall:.1f} s ({cpu:.1f} s of CPU, {core_count()} cores), start-up included:")
-    print(f"{length / wall:.2f} times real time")
+    logos, photos = sorted((data / "video/logos").iterdir()), sorted((data / "backgrounds").iterdir())[::30]
+    short, long, tennis = footage.film(work / "short.mp4", logos, photos), work / "long.mp4", work / "tennis.mp4"
+    lengths = {
+        short: footage.SECONDS,
+        long: repeat(short, long, 60 * minutes),
+        tennis: repeat(data / "video/monte-carlo.mp4", tennis, 15 * minutes),
+    }
+    print(f"On {core_count()} cores, with start-up:\n")
+    print("| run | video, s | samples searched in full | times real time | CPU s a second | peak MiB |")
+    print("|---|--:|--:|--:|--:|--:|")
+    usages = {}
+    for name, video, *options in (
+        ("cuts and pans, `--every-sample`", short, "--every-sample"),
+        ("cuts and pans", short),
+        ("cuts and pans, repeated", long),
+        ("`monte-carlo`, repeated", tennis),
+    ):
+        out = work / "".join([video.stem, *options])
+        usages[out.name] = search(data, [video], out, *options)
+        _speed_row(name, lengths[video], usages[out.name], out)
+    if more := lengths[long] - lengths[short]:
+        wall, cpu, _ = np.subtract(usages["long"], usages["short"])
+        _speed_row("the repeats alone, and so without start-up", more, Usage(wall, cpu, 0))
+    for name, video in (("cuts and pans", short), ("`monte-carlo`", tennis)):
+        _speed_row(f"decoding alone: {name}", lengths[video], _decoding(video))
+
+    _print_seconds(work / "short--every-sample", work / "short")
+
+
+def _print_seconds(*runs: Path) -> None:
+    full, quick = (Counter({one.brand: one.seconds for one in write_report(out).brands}) for out in runs)
+    print("\n| brand | seconds with `--every-sample` | by default | within 5% |\n|---|--:|--:|---|")
+    for brand in sorted(full | quick):
+        verdict = "yes" if abs(quick[brand] - full[brand]) <= full[brand] / 20 else "no"
+        print(f"| {brand} | {full[brand]:.1f} | {quick[brand]:.1f} | {verdict} |")
 
 
 def memory(data: Path, work: Path, minutes: float = 60) -> None:
@@ -158,7 +203,7 @@ def memory(data: Path, work: Path, minutes: float = 60) -> None:
     peaks = []
     for name, seconds in (("short", 6 * minutes), ("long", 60 * minutes)):
         length = repeat(piece, work / f"{name}.mp4", seconds)
-        peaks.append(search(data, [work / f"{name}.mp4"], work / name)[2])
+        peaks.append(search(data, [work / f"{name}.mp4"], work / name).peak)
         print(f"{length / 60:.1f} minutes: at most {peaks[-1]:.0f} MiB")
     print(f"growth: {peaks[1] / peaks[0] - 1:+.1%}")
 
@@ -166,14 +211,16 @@ def memory(data: Path, work: Path, minutes: float = 60) -> None:
 def main() -> None:
     measures = {measure.__name__: measure for measure in (clips, generated, speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
+    parser.add_argument("measures", nargs="+", choices=measures)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--minutes", type=float, help="the length of the (longer) video, for speed and memory")
     arguments = parser.parse_args()
-    if arguments.minutes and arguments.measure not in ("speed", "memory"):
+    if arguments.minutes and not {"speed", "memory"}.issuperset(arguments.measures):
         parser.error("--minutes is for speed and memory")
-    with TemporaryDirectory() as work:
-        measures[arguments.measure](arguments.data, Path(work), *filter(None, [arguments.minutes]))
+    for name in arguments.measures:
+        with TemporaryDirectory() as work:
+            measures[name](arguments.data, Path(work), *filter(None, [arguments.minutes]))
+        print()
 
 
 if __name__ == "__main__":

@@ -45,16 +45,21 @@ def direct(made, monkeypatch):
 
 @pytest.fixture
 def no_finder(made, monkeypatch):
-    """From here on, only pictures whose descriptions did not fit are described again."""
+    """From here on, only pictures whose descriptions did not fit are described again, and `unseen` more."""
     abridged = [one.abridged for one in Index(made / "pile").described() if one.description]
     assert sum(abridged) <= len(abridged) - 3
-    allowed, propose = iter(range(sum(abridged))), Finder.propose
+    propose = Finder.propose
 
-    def counted(*arguments):
-        assert next(allowed, None) is not None, "a picture was described again"
-        return propose(*arguments)
+    def forbid(unseen=0):
+        allowed = iter(range(sum(abridged) + unseen))
 
-    return lambda: monkeypatch.setattr(Finder, "propose", counted)
+        def counted(*arguments):
+            assert next(allowed, None) is not None, "a picture was described again"
+            return propose(*arguments)
+
+        monkeypatch.setattr(Finder, "propose", counted)
+
+    return forbid
 
 
 def assert_alike(results, standard, sure=0.75):
@@ -128,7 +133,7 @@ def test_a_brand_is_added_without_describing_again_and_decisions_stay(
     for result in before:
         if result.detections and not result.time:
             (decisions.accept if result.time is None else decisions.reject)(result, result.detections[0])
-    no_finder()
+    no_finder(unseen=sum(result.carried for result in before))
     after = find(example_gallery, inputs, tmp_path)
     assert_alike(after, direct)
     assert Run.open(tmp_path).manifest.finished and len(decisions) >= 2
@@ -150,3 +155,23 @@ def test_a_brand_is_added_after_files_were_renamed_and_the_descriptions_deleted(
     (photos / "wall.jpg").rename(photos / "renamed.jpg")
     shutil.rmtree(tmp_path / "out/.index")
     assert_alike(find(example_gallery, photos, tmp_path / "out"), find(example_gallery, photos), sure=0.6)
+
+
+def test_the_index_of_a_search_answers_for_the_frames_that_it_carried(direct, example_gallery, tmp_path):
+    frames = [result for result in direct if result.time is not None]
+    assert [result.carried for result in frames] == [False, True, False]
+    brands = {found.brand for found in frames[0].detections if found.score > 0.75}
+    for inputs in ("pile", "direct/.index"):
+        described = [one for one in Index(inputs).described() if one.result.time is not None]
+        assert len(described) == 3 and all(len(one.description.regions.boxes) for one in described)
+    shutil.copytree("direct/.index", tmp_path / "pile")
+    catalogue = tmp_path / "pile/logoscope-index.json"
+    catalogue.write_text(json.dumps(json.loads(catalogue.read_text()) | {"base": str(tmp_path)}))
+    for index, is_at_hand in (("direct/.index", True), (tmp_path / "pile", False)):
+        first, middle, _ = (result for result in find(example_gallery, index) if result.time is not None)
+        assert middle.unchecked != is_at_hand
+        assert (
+            brands & {found.brand for found in middle.detections}
+            == brands & {x.brand for x in first.detections}
+            != set()
+        )

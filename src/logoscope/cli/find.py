@@ -43,7 +43,10 @@ def find(
         float, typer.Option(help="The lowest probability that counts; 0 keeps all.")
     ] = DEFAULT_MIN_SCORE,
     effort: EffortOption = DEFAULT_EFFORT,
-    fps: Annotated[float, typer.Option(help="Video frames to search a second.")] = DEFAULT_FPS,
+    fps: Annotated[float, typer.Option(help="Video frames to sample a second.")] = DEFAULT_FPS,
+    every_sample: Annotated[
+        bool, typer.Option("--every-sample", help="Search each sampled frame in full; carry no hits over.")
+    ] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the nearest candidates of each miss.")] = False,
     pictures: Annotated[bool, typer.Option(help="Save the photos that have hits, with boxes drawn.")] = True,
     annotate_video: Annotated[bool, typer.Option("--annotate-video", help="Save videos with boxes drawn.")] = False,
@@ -61,7 +64,7 @@ def find(
         if not names:
             raise typer.BadParameter("give the photos or videos to search, after LOGOS")
         logos, inputs = _NO_LOGOS, [logos]
-    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray, expand)
+    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray, expand, every_sample)
     sought = open_gallery([] if logos == _NO_LOGOS else logos, _parsed(names)) if names else logos
     search = Search(sought, inputs, out, options)
     if gallery := getattr(search.spotter, "gallery", None):

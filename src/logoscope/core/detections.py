@@ -31,7 +31,7 @@ class Review(NamedTuple):
 class Seen(NamedTuple):
     """What a spotter saw in a picture besides its hits, which only that spotter understands."""
 
-    description: Any
+    description: Any  # None for a carried frame
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before, in the same shot
 
 
@@ -110,6 +110,7 @@ class Result(_Traceable):
     page: int | None = None  # from 1, in a file of several pages; its `time` is then no airtime
     rejected: tuple[Detection, ...] = field(default=(), compare=False, repr=False)  # once decisions are applied
     unchecked: bool = False  # It is from an index, and was due a check for which its file was not at hand.
+    carried: bool = False  # A frame that was not searched itself: its boxes were followed from its neighbours'.
     seen: Seen | None = field(default=None, compare=False, repr=False)  # on its way to an index
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:
@@ -164,6 +165,7 @@ class Result(_Traceable):
                 "candidates": [found.to_record() for found in self.candidates] or None,
                 "mentions": [found.to_record() for found in self.mentions] or None,
                 "unchecked": self.unchecked or None,
+                "carried": self.carried or None,
             }
         record |= {"page": self.page, "sha256": self.sha256, "error": self.error}
         return {key: value for key, value in record.items() if value is not None}
@@ -183,6 +185,7 @@ class Result(_Traceable):
             mentions=tuple(map(Detection.from_record, record.get("mentions", ()))),
             page=record.get("page"),
             unchecked=bool(record.get("unchecked")),
+            carried=bool(record.get("carried")),
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from logoscope.core.effort import Effort
 from logoscope.exposure.findings import Findings
 from logoscope.exposure.settings import Settings
 
@@ -67,6 +68,8 @@ def definitions(findings: Findings) -> Iterator[Term]:
     sampled = (
         f" Frames were sampled at {manifest.fps:g} a second." if findings.videos and manifest.model_version else ""
     )
+    if sampled and not (manifest.every_sample or manifest.from_index or manifest.effort == Effort.THOROUGH):
+        sampled += " Where a frame showed nothing new, the logos of the frames around it were followed into it."
     yield (
         "Detection",
         f"A model ({manifest.model_version or 'version not recorded'}) looked for the logos, and can miss or misname"

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.lines import as_lines, moved
 from logoscope.media.photos import Photo
 from logoscope.recognition.describe import Description, Regions
+from logoscope.recognition.describe.embedder import DIMENSIONS
 from logoscope.recognition.describe.reader import Reading
 from logoscope.recognition.networks import Networks, shipped_networks
 from logoscope.recognition.plans import PLANS
@@ -21,6 +23,9 @@ from logoscope.search.open_set import GallerySpotter, Look, looks
 from logoscope.search.options import Options
 from logoscope.search.searcher import Stamped
 from logoscope.search.spotter import Spotted
+
+# With `abridged`, this stands for a frame to which a search carried its hits.
+_NOTHING = Description(Regions(as_boxes([]), np.zeros(0), np.zeros((0, DIMENSIONS), np.float32), np.zeros(0)), [])
 
 
 class Described(NamedTuple):
@@ -34,10 +39,10 @@ class Described(NamedTuple):
     @classmethod
     def of(cls, result: Result) -> "Described":
         """From the result of a spotter that returns a `summed_up` description."""
-        blank = replace(result, detections=(), candidates=(), mentions=(), seen=None)
+        blank = replace(result, detections=(), candidates=(), mentions=(), carried=False, seen=None)
         if result.seen is None:
             return cls(blank, None)
-        description, abridged = result.seen.description
+        description, abridged = result.seen.description or (_NOTHING, True)
         return cls(blank, description, result.seen.shift, abridged)
 
 
@@ -99,7 +104,7 @@ class Describer:
 
 def describe_listed(listing: Listing, sources: Sequence[str], options: Options) -> Generator[Stamped, None, None]:
     describer = Describer(shipped_networks().on(Device(options.device)), Effort(options.effort))
-    return search_listed(describer, listing, sources, options, None)
+    return search_listed(describer, listing, sources, replace(options, every_sample=True), None)
 
 
 def describe_inputs(listing: Listing, options: Options | None = None) -> Iterator[Described]:

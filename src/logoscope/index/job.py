@@ -140,6 +140,7 @@ def find(
     names: Names = (),
     min_score: float = DEFAULT_MIN_SCORE,
     fps: float = DEFAULT_FPS,
+    every_sample: bool = False,
     explain: bool = False,
     pictures: bool = True,
     annotate_video: bool = False,
@@ -161,7 +162,8 @@ def find(
         names: words to look for by reading: one, a list, or a dict from a brand to the names that spell it. A name that
             is no brand of `logos` is a brand of its own, and `logos` may be `[]`.
         min_score: the lowest probability that counts as a hit; 0 keeps every box.
-        fps: video frames to search a second.
+        fps: video frames to sample a second.
+        every_sample: search each of those in full, as "thorough" does, and carry no hits over from its neighbours.
         explain: keep each photo's three nearest candidates, however far they are.
         pictures: save the photos that have hits in `out`, with their boxes drawn.
         annotate_video: save the videos in `out`, with their boxes drawn.
@@ -179,6 +181,6 @@ def find(
         results = find({"acme": "acme.svg"}, [Image.open("shop.jpg"), "match.mp4"])
         results.table()
     """
-    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray, expand)
+    options = Options(min_score, fps, explain, pictures, annotate_video, effort, device, ray, expand, every_sample)
     logos = open_gallery(cast(Artwork, logos), names) if names else logos
     return Results(Search(logos, inputs, out, options).run(overwrite))

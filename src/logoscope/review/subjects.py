@@ -11,9 +11,8 @@ SAME_PLACE = 0.5  # IoU from which another search's box is the one that was judg
 def search_name(run: Run) -> str:
     """Searches of one name give a file the same boxes and track numbers."""
     manifest = run.manifest
-    return f"{manifest.fingerprint}{manifest.edition} at {manifest.fps:g} fps" + f" on {manifest.device}" * (
-        manifest.device != Device.CPU
-    )
+    name = f"{manifest.fingerprint}{manifest.edition} at {manifest.fps:g} fps"
+    return name + ", carried" * (not manifest.every_sample) + f" on {manifest.device}" * (manifest.device != Device.CPU)
 
 
 def same_moment(time: float | None, result: Result) -> bool:

@@ -15,7 +15,7 @@ class Options:
     """Each is an argument of `find`, which describes it."""
 
     min_score: float = DEFAULT_MIN_SCORE
-    fps: float = DEFAULT_FPS  # video frames searched a second
+    fps: float = DEFAULT_FPS  # video frames sampled a second
     explain: bool = False  # keep each photo's nearest candidates, however far they are
     pictures: bool = True  # draw the hits into the run's folder
     annotate_video: bool = False
@@ -23,6 +23,7 @@ class Options:
     device: str = Device.CPU
     ray: str | None = None  # "local", or the address of a cluster
     expand: bool = False
+    every_sample: bool = False  # search each sampled frame in full
 
     def __post_init__(self) -> None:
         choose(Effort, self.effort)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from logoscope.core.detections import Result
+from logoscope.core.effort import Effort
 from logoscope.core.errors import UnreadableFileError
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.urls import TRANSFERS
@@ -165,9 +166,9 @@ class Searcher:
         except UnreadableFileError as error:
             yield Result(file.source, error=_out_of_reach(file.path) or error.cause), None
             return
-        for result in search_video(
-            self.spotter, file.path, file.source, options.min_score, options.fps, self.out, annotate, self._threads
-        ):
+        every_sample = options.every_sample or getattr(self.spotter, "effort", None) == Effort.THOROUGH
+        settings = options.min_score, options.fps, self.out, annotate, self._threads, every_sample
+        for result in search_video(self.spotter, file.path, file.source, *settings):
             if held:
                 yield held, None
             held = result if result.time is None and result.error else replace(result, sha256=digest)

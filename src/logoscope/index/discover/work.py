@@ -26,7 +26,8 @@ from logoscope.recognition.name.calibration import Calibration
 from logoscope.recognition.name.verifier import DIMENSIONS, square_crop
 from logoscope.recognition.networks import Networks
 from logoscope.search.spotter import Spotter
-from logoscope.search.video import Examined, end_of, tracked_results
+from logoscope.search.video import end_of, tracked_results
+from logoscope.search.video.examined import Examined
 
 GALLERY, APART = "gallery", "apart"
 _CROP_SIDE = 400

@@ -9,11 +9,12 @@ from collections.abc import Collection, Container, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from logoscope.core.boxes import area, as_boxes, clip
 from logoscope.core.detections import Detection, Result
 from logoscope.core.effort import Effort
 from logoscope.core.errors import UnreadableFileError
@@ -26,7 +27,7 @@ from logoscope.index.store.shard import Item, Shard
 from logoscope.media.photos import Photo
 from logoscope.media.video import Frame
 from logoscope.media.video.annotation import annotating
-from logoscope.media.video.seeking import frames_within
+from logoscope.media.video.seeking import frames_at
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.plans import PLANS
 from logoscope.search.folder.pictures import annotated_name
@@ -35,7 +36,8 @@ from logoscope.search.open_set import GallerySpotter
 from logoscope.search.options import Options
 from logoscope.search.photos import CANDIDATE_FLOOR, with_hits
 from logoscope.search.searcher import Stamped
-from logoscope.search.video import Examined, end_of, tracked_results
+from logoscope.search.video import end_of, tracked_results
+from logoscope.search.video.examined import Examined
 from logoscope.search.video.thumbnails import ThumbnailKeeper
 
 # Of each brand's doubtful pictures, the best:
@@ -44,7 +46,6 @@ CHECKS = {Effort.FAST: 0, Effort.BALANCED: 30, Effort.THOROUGH: NAMED}  # are ch
 _NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
 _BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
-_INSTANT = 0.002  # seconds
 
 
 def _logit(probability: float) -> float:
@@ -63,6 +64,21 @@ class _Picture(NamedTuple):
     item: Item
     row: int
     is_due: bool  # for a check, whatever its description says
+
+
+def _recall_between(shard: Shard, rows: range, recalled: dict[int, tuple[list[Detection], bool]]) -> None:
+    """An undescribed frame is due a check if a described one next to it is. Until then, boxes go with the camera."""
+    for _, run in groupby(enumerate(shard.undescribed(rows)), lambda numbered: numbered[1] - numbered[0]):
+        between = [row for _, row in run]
+        (found, before_is_due), (_, after_is_due) = (
+            recalled.get(row, ([], False)) for row in (between[0] - 1, between[-1] + 1)
+        )
+        for row in between if before_is_due or after_is_due else ():
+            boxes = as_boxes([one.box for one in found]) + np.tile(shard.shift(row) or (0, 0), 2)
+            boxes = clip(boxes, *shard.packed.pictures["size"][row].tolist()).astype(float).round(1)
+            moved = zip(found, boxes.tolist(), area(boxes), strict=True)
+            found = [replace(one, box=tuple(box)) for one, box, is_in_view in moved if is_in_view]
+            recalled[row] = found, True
 
 
 class Query:
@@ -157,7 +173,8 @@ class Query:
         self, shard: Shard, item: Item, rows: range, named: list[_Picture], folder: Written | None, first_track: int
     ) -> Iterator[Stamped]:
         recalled = {picture.row: self._recall(picture) for picture in named}
-        due = [row for row, (_, is_due) in recalled.items() if is_due]
+        _recall_between(shard, rows, recalled)
+        due = sorted(row for row, (_, is_due) in recalled.items() if is_due)
         annotates = self.options.annotate_video and folder is not None
         thumbnails = None if folder is None else ThumbnailKeeper(folder, item.source, self.options.min_score)
 
@@ -182,7 +199,7 @@ class Query:
                     path = stack.enter_context(self.index.original(item.source, item.sha256))
             if path and folder is not None and annotates:
                 draw = stack.enter_context(annotating(path, folder.claim(annotated_name(item.source))))
-            read = _frames_at(path, [shard.blank(item, row).time or 0 for row in due]) if path else ()
+            read = frames_at(path, [shard.blank(item, row).time or 0 for row in due]) if path else ()
             checked = stack.enter_context(closing(threaded_map(check, read, core_count())))
             results = tracked_results(frames(checked), self.options.min_score, thumbnails, first_track)
             for row, result in zip(rows, results, strict=True):
@@ -191,13 +208,3 @@ class Query:
                 if row < rows[-1] or item.error is not None:
                     yield result, None
         yield result if item.error is None else shard.fault(item, rows), item.stamp
-
-
-def _frames_at(path: Path, times: list[float]) -> Iterator[tuple[int, Frame]]:
-    """One for each time, with its number, until one can't be read."""
-    count = 0
-    with suppress(UnreadableFileError):
-        for number, frame in frames_within(path, [(time, time + _INSTANT) for time in times]):
-            if number == count:
-                count += 1
-                yield number, frame

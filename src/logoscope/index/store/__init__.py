@@ -5,11 +5,11 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -17,12 +17,14 @@ from logoscope.core.detections import DEFAULT_FPS, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
 from logoscope.core.errors import LogoscopeError, UnreadableFileError, refuse_newer
 from logoscope.core.json_text import parse_json
+from logoscope.core.parallel import ordered_map
 from logoscope.core.urls import Location, Url, is_url, output_folder
-from logoscope.index.described import Described, recipe_of
-from logoscope.index.store.shard import Shard
+from logoscope.index.described import Described, Describer, recipe_of
+from logoscope.index.store.shard import Item, Shard
 from logoscope.index.store.shelf import Shelf
 from logoscope.media.discovery import suffix_of
 from logoscope.media.photos import Photo
+from logoscope.media.video.seeking import frames_at
 from logoscope.recognition.networks import shipped_networks
 from logoscope.search.hit_pictures import LONG_SIDE
 from logoscope.search.in_memory import one_or_many
@@ -159,9 +161,28 @@ class Index:
         """A record for each photo and frame, and for each fault; a video's are together and in order."""
         for shard in self.shards():
             for item, rows in shard.inputs():
-                yield from (shard.described(item, row) for row in rows)
+                yield from self._completed(shard, item, rows)
                 if item.error is not None:
                     yield Described(shard.fault(item, rows), None)
+
+    def _completed(self, shard: Shard, item: Item, rows: range) -> Iterator[Described]:
+        """Frames that a search left undescribed are described now, if their video is at hand."""
+        lacking = shard.undescribed(rows) if len(rows) > 1 else []
+        with ExitStack() as stack:
+            fresh: Iterator[Any] = iter(())
+            if lacking:
+                spot = Describer(shipped_networks(), self.catalogue.effort).spot
+                with suppress(UnreadableFileError):
+                    path = stack.enter_context(self.original(item.source, item.sha256))
+                    frames = frames_at(path, [shard.blank(item, row).time or 0 for row in lacking])
+                    fresh = stack.enter_context(closing(ordered_map(lambda one: spot(one[1].photo()), frames)))
+            due = set(lacking)
+            for row in rows:
+                stored = shard.described(item, row)
+                if row in due and (spotted := next(fresh, None)) is not None:
+                    description, abridged = spotted.seen.description
+                    stored = stored._replace(description=description, abridged=abridged)
+                yield stored
 
     @contextmanager
     def original(self, source: str, sha256: str | None) -> Iterator[Path]:

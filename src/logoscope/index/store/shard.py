@@ -135,6 +135,12 @@ class Shard:
     def is_frame(self, row: int) -> bool:
         return not math.isnan(self._columns[row][1])
 
+    def undescribed(self, rows: range) -> list[int]:
+        """The frames to which a search carried its hits: they show what the described ones around them do."""
+        own = self.packed.pictures[rows.start : rows.stop]
+        is_empty = own["abridged"] & (own["regions"] == 0) & (own["readings"] == 0)
+        return (rows.start + np.flatnonzero(is_empty & ~np.isnan(own["shift"][:, 0]))).tolist()
+
     def part(self, rows: range) -> Packed:
         spans = {name: slice(starts[rows.start], starts[rows.stop]) for name, starts in self.starts.items()}
         spans["pictures"] = slice(rows.start, rows.stop)

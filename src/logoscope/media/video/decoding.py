@@ -10,8 +10,11 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from logoscope.core.parallel import core_count
+
 Neighbours: TypeAlias = tuple[av.VideoFrame | None, av.VideoFrame | None]  # the pictures before and after one
 
+_MOST_THREADS = 16  # FFmpeg advises against more
 _REORDERING = 32  # packets; H.264 lets pictures be stored at most 16 places from where they are shown
 _CLOCK_JUMP = 10.0  # seconds; in a broadcast stream, a longer gap is a reset of its clock and not a pause
 _END_TOLERANCE = 0.5  # seconds by which a whole file may end before its declared length
@@ -45,6 +48,7 @@ class Decoder:
         self._damaged_at: float | None = None
         self._broke_off = False
         stream.thread_type = "AUTO"
+        stream.thread_count = min(core_count(), _MOST_THREADS)  # FFmpeg would take more than a worker's one core.
 
     def pictures(self) -> Iterator[tuple[float, float, av.VideoFrame, Neighbours]]:
         """Each picture with its start and end. It lasts until the next one, unless some were lost in between."""

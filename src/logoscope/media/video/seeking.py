@@ -1,7 +1,7 @@
 """Going back to a frame or stretch of a video, without decoding all that comes before it."""
 
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from pathlib import Path
@@ -14,6 +14,7 @@ from logoscope.media.video import Display, Frame, is_picture_file, opened, read_
 from logoscope.media.video.decoding import Decoder, clock
 
 _ROUNDING = 1e-3  # seconds; results store rounded times
+_INSTANT = 0.002  # seconds
 _RUN_UPS = (0, 3, 20)  # seconds; in a file without an index, a seek lands between key frames
 _WORTH_SEEKING = 10.0  # seconds; a shorter gap is decoded through
 _STEADY_STEP = 1.0  # seconds between stored pictures
@@ -39,6 +40,16 @@ def frames_within(path: Path, spans: Sequence[tuple[float, float]]) -> Generator
                 if frame.end > end - _ROUNDING:
                     break
                 frame = next(frames, None)
+
+
+def frames_at(path: Path, times: Sequence[float]) -> Iterator[tuple[int, Frame]]:
+    """One for each time, with its number, until one can't be read."""
+    count = 0
+    with suppress(UnreadableFileError):
+        for number, frame in frames_within(path, [(time, time + _INSTANT) for time in times]):
+            if number == count:
+                count += 1
+                yield number, frame
 
 
 def _can_seek(path: Path) -> bool:

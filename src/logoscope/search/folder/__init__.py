@@ -36,6 +36,7 @@ class Manifest(BaseModel):
     explain: bool = False
     pictures: bool = True
     annotate_video: bool = False
+    every_sample: bool = True  # as in each search that does not say
     effort: str = DEFAULT_EFFORT
     device: str = Device.CPU
     inputs: tuple[str, ...] = ()  # as they were given

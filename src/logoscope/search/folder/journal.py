@@ -69,6 +69,8 @@ def _resume(store: Store, earlier: Run, manifest: Manifest, files: Files) -> tup
     for key, difference in _DIFFERENCES.items():
         if getattr(earlier.manifest, key) != getattr(manifest, key):
             raise _other_search(store, difference)
+    if manifest.every_sample and not earlier.manifest.every_sample:
+        raise _other_search(store, "settings")
     manifest.edition = earlier.manifest.edition
     store.restore()
     resumption = Resumption(store, earlier.manifest, manifest, files)

@@ -19,7 +19,7 @@ from logoscope.core.detections import DEFAULT_MIN_SCORE, Detection
 CONTEXT_SECONDS = 3.0  # a frame is judged by the frames this near, and so is held back this long
 MAX_GAP_SECONDS = 1.1  # a logo hidden for a second, give or take a frame, keeps its track
 
-_LONE_SECONDS = 1.1  # one frame that stands for longer than this is no flicker
+LONE_SECONDS = 1.1  # one frame that stands for longer than this is no flicker
 _UNCONFIRMED = 0.1  # stands in for the second sighting that a flicker lacks
 _BRIDGE_RANK = 0.8  # on the same spot, a logo that was seen goes before a bridge of about its score
 _MAX_GROWTH = 2.0  # of a box's side, between two sightings
@@ -79,7 +79,7 @@ class _Track:
         if len(scores) > 1:
             best = sorted(scores, reverse=True)[: max(2, len(scores) // 4)]
             score = math.prod(one ** (1 / len(best)) for one in best)
-        elif whole_shot or frame.end - frame.time > _LONE_SECONDS or len(self.sightings) > 1:
+        elif whole_shot or frame.end - frame.time > LONE_SECONDS or len(self.sightings) > 1:
             score = before.found.score
         else:
             score = min(before.found.score, math.sqrt(before.found.score * _UNCONFIRMED))
