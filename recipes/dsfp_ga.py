@@ -1,6 +1,6 @@
 """The DSFP-GA paper's benchmarks: python recipes/dsfp_ga.py BENCHMARK DATA OUT [--row ROW]
 
-Trains the `paper` preset for 12 epochs, scores it on the test photos and prints the paper's figures beside ours.
+Trains the `paper` preset, scores it on the test photos and prints the paper's figures beside ours.
 It needs a GPU; for several, start it with `accelerate launch`. Run it again to go on after an interruption.
 """
 

@@ -13,14 +13,17 @@ from logoscope.core.boxes import as_boxes
 from logoscope.detector.adaption import deformable_conv
 from logoscope.detector.config import LITE, DetectorConfig
 from logoscope.detector.framing import GREY, Framing, detect, select, stack_padded
-from logoscope.detector.geometry import around, decode, encode, iou, sizes
+from logoscope.detector.geometry import around, centres, decode, encode, iou, sizes
 from logoscope.detector.losses import bounded_iou_loss
-from logoscope.detector.proposals import ProposalHead
+from logoscope.detector.proposals import ProposalHead, Proposals
 from logoscope.detector.pyramid import Pyramid, dense_top_down
 from logoscope.detector.roi_align import roi_align
 from logoscope.detector.roi_head import BACKGROUND, RoiHead, Rois, sample_rois
-from logoscope.detector.sampled_matching import best_possible_iou, location_targets, sampled_losses
+from logoscope.detector.sampled_matching import anchor_losses, best_possible_iou, location_targets, sampled_losses
+from logoscope.detector.sampling import Thresholds
 from logoscope.media.photos import Photo
+from logoscope.runtime.session import SHIPPED
+from logoscope.training.checkpoint import load_tensors, section
 
 boxes = st.tuples(st.floats(0, 200), st.floats(0, 200), st.floats(2, 150), st.floats(2, 150)).map(
     lambda box: torch.tensor([[box[0], box[1], box[0] + box[2], box[1] + box[3]]])
@@ -60,6 +63,63 @@ def test_the_plain_pyramid_is_torchvisions_fpn():
 def test_the_dense_pass_weighs_higher_levels_1_1_2_4():
     maps = [torch.full((1, 1, side, side), value) for side, value in ((8, 1.0), (4, 10.0), (2, 100.0), (1, 1000.0))]
     assert [level.unique().item() for level in dense_top_down(maps)] == [4211, 2110, 1100, 1000]
+
+
+def test_dsfp_starts_as_fpn_with_the_same_laterals_and_smooths_its_top_once():
+    plain, dense = (Pyramid([3, 4, 5, 6], 6, dense) for dense in (False, True))
+    for output in plain.output:
+        output.bias.data.zero_()
+    dense.load_state_dict(plain.state_dict())
+    maps = [torch.randn(1, channels, side, side) for channels, side in ((3, 16), (4, 8), (5, 4), (6, 2))]
+    torch.testing.assert_close(dense(maps), plain(maps))
+    dense.output[-1].weight.data *= 3
+    torch.testing.assert_close(dense(maps)[-1], 3 * plain(maps)[-1])
+
+
+def test_the_shipped_start_gives_the_maps_that_it_learnt():
+    tensors = section(load_tensors(SHIPPED / "detector-start.safetensors")[0], "pyramid.")
+    tensors.pop("balanced", None)
+    ours, again, raw = (Pyramid([128, 256, 512], 64, dense) for dense in (True, True, False))
+    ours.load_state_dict(tensors)
+    raw.load_state_dict(tensors)
+    again.load_state_dict(ours.state_dict())
+    maps = [torch.rand(1, channels, side, side) for channels, side in ((128, 8), (256, 4), (512, 2))]
+    expected = [conv(level) for conv, level in zip(raw.output, dense_top_down(raw(maps)), strict=True)]
+    torch.testing.assert_close(ours(maps), expected)
+    torch.testing.assert_close(again(maps), expected)
+
+
+def test_guided_anchors_are_corrected_in_the_authors_units():
+    head = ProposalHead(SAMPLED)
+    head.refine.weight.data.zero_()
+    head.refine.bias.data[1:] = 1
+    proposals = head([torch.zeros(1, 8, side, side) for side in (4, 2, 1)])
+    assert proposals.deltas[0, 0].tolist() == pytest.approx([0.07, 0.07, 0.11, 0.11])
+    one = Proposals(*(field[:1] for field in proposals[:2]), *(field[:, :1] for field in proposals[2:]))
+    # Each of the four is off by one unit, which costs a half at beta 1.
+    assert sampled_losses(one, [one.anchors_xyxy()[0]], SAMPLED)["proposal_box"].item() == pytest.approx(2)
+
+
+@pytest.mark.parametrize("order", [("dense", "sampled"), ("sampled", "dense"), ("sampled", "sampled")])
+def test_a_head_gives_the_same_boxes_with_weights_of_other_units(order):
+    """Dense matching's weights are also what 0.2.0 stored for sampled matching."""
+    source, target = (ProposalHead(SAMPLED.model_copy(update={"matching": matching})) for matching in order)
+    source.refine.bias.data += 0.3
+    target.load_state_dict(source.state_dict())
+    levels = [torch.randn(1, 8, side, side) for side in (4, 2, 1)]
+    torch.testing.assert_close(target(levels).deltas, source(levels).deltas)
+
+
+def test_strict_thresholds_leave_out_what_lies_between():
+    strict, config = Thresholds(0.9, 0.1), LITE.model_copy(update={"roi_jitter": 0})
+    gt, proposals = torch.tensor([[0.0, 0, 100, 10]]), torch.tensor([[0.0, 0, right, 10] for right in (95, 80, 20, 5)])
+    rois = sample_rois(proposals, gt, torch.tensor([0]), config, strict)
+    taught = sorted(zip(rois.boxes_xyxy[:, 2].tolist(), rois.gt_labels.tolist(), strict=True))
+    assert taught == [(5, BACKGROUND), (95, 0), (100, 0)]
+    logits, deltas = torch.zeros(1, 4, requires_grad=True), torch.zeros(1, 4, 4)
+    anchors = Proposals(torch.ones(4), centres(proposals), logits, sizes(proposals)[None], logits, deltas)
+    (slope,) = torch.autograd.grad(anchor_losses(anchors, [gt], config, strict)["proposal_score"], logits)
+    assert slope.sign().tolist() == [[-1, 0, 0, 1]]
 
 
 def test_the_deformable_convolution_is_torchvisions():
@@ -167,3 +227,15 @@ def test_detections_are_clipped_and_in_full_size_pixels():
     photo = Photo(np.zeros((100, 200, 3), np.uint8), width=2000, height=1000)
     (found,) = detect(lambda _: (as_boxes([10, 20, 30, 60]), np.ones((1, 1))), Framing(long_side=100), ("a",), photo)
     assert found.box == (200, 400, 600, 1000)
+
+
+def test_a_coarse_look_adds_only_large_boxes_and_is_stored_only_where_on():
+    def network(pictures):
+        coarse = pictures.shape[2] < 300
+        return as_boxes([[0, 0, 40, 40], [50, 0, 80, 30]]), np.array([[0.9], [0.8]]) * (1 if coarse else 0.5)
+
+    photo, plain = Photo(np.zeros((300, 600, 3), np.uint8), width=1200, height=600), Framing(long_side=300)
+    both = Framing.model_validate_json(Framing(long_side=300, coarse_look=True).model_dump_json())
+    found = detect(network, both, ("a",), photo)
+    assert found[0].box == (0, 0, 480, 480) and found[1:] == detect(network, plain, ("a",), photo)
+    assert plain.model_dump_json() == '{"long_side":300,"short_side":null}'

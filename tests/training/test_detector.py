@@ -135,6 +135,14 @@ def test_stages_follow_one_another_also_after_a_resume(labelled, tmp_path):
     assert drawn[:2] == [True, True]
 
 
+def test_each_stage_has_the_whole_rate_schedule(labelled, tmp_path, monkeypatch):
+    shares = []
+    monkeypatch.setattr("logoscope.training.detector.warm_hold_decay", lambda share: shares.append(share) or 1)
+    stages = [Stage(PhotoSource(labelled, FRAMING), share) for share in (1, 3)]
+    train_detector(stages, FRAMING, tmp_path, Budget(8), TINY, export=False)
+    assert shares[::2] == pytest.approx([0, 0.5, *np.arange(6) / 6])  # once for each of AdamW's two groups
+
+
 def test_a_worse_model_never_replaces_a_better_one(trained, labelled, tmp_path):
     good, bad = TrainedDetector.load(trained), TrainedDetector(Detector(TINY.config, labelled.brands).eval(), FRAMING)
     (tmp_path / "model.onnx").write_text("stale")

@@ -12,6 +12,8 @@ from logoscope.detector.first_stage import FirstStage
 from logoscope.detector.proposals import Proposals
 from logoscope.detector.roi_align import roi_align
 from logoscope.detector.roi_head import RoiHead, Rois, sample_rois
+from logoscope.detector.sampled_matching import anchor_losses
+from logoscope.detector.sampling import Thresholds
 
 _PROPOSAL_NMS = 0.7
 _FARTHEST = 1e6  # Keeps a diverged network's boxes finite, so that its loss is what stops the run.
@@ -62,10 +64,14 @@ class Detector(nn.Module):
         return best
 
     def sample_rois(
-        self, proposed: Sequence[ScoredBoxes], gt_xyxy: Sequence[Tensor], gt_labels: Sequence[Tensor]
+        self,
+        proposed: Sequence[ScoredBoxes],
+        gt_xyxy: Sequence[Tensor],
+        gt_labels: Sequence[Tensor],
+        thresholds: Thresholds | None = None,
     ) -> list[Rois]:
         pictures = zip(proposed, gt_xyxy, gt_labels, strict=True)
-        return [sample_rois(own.boxes_xyxy, boxes, labels, self.config) for own, boxes, labels in pictures]
+        return [sample_rois(own.boxes_xyxy, boxes, labels, self.config, thresholds) for own, boxes, labels in pictures]
 
     def roi_features(self, levels: Sequence[Tensor], boxes_xyxy: Sequence[Tensor]) -> Tensor:
         """(boxes, channels, roi_size, roi_size) for each picture's boxes in turn."""
@@ -81,6 +87,14 @@ class Detector(nn.Module):
         proposals = self.first_stage.head(levels)
         rois = self.sample_rois(self._best(proposals), gt_xyxy, gt_labels)
         return self.first_stage.losses(proposals, gt_xyxy) | self.roi_losses(levels, rois)
+
+    def box_loss(self, levels: Sequence[Tensor], gt_xyxy: list[Tensor], thresholds: Thresholds) -> Tensor:
+        """Both stages' box losses, with anchors and RoIs matched at `thresholds` however the detector learnt."""
+        proposals = self.first_stage.head(levels)
+        gt_labels = [own.new_zeros(len(own), dtype=torch.long) for own in gt_xyxy]
+        rois = self.sample_rois(self._best(proposals), gt_xyxy, gt_labels, thresholds)
+        first = anchor_losses(proposals, gt_xyxy, self.config, thresholds)
+        return first["proposal_box"] + self.roi_losses(levels, rois)["box"]
 
     def predict(self, levels: Sequence[Tensor]) -> list[ScoredBoxes]:
         """Each proposal's corrected box and its probability for each brand. Duplicates are not yet suppressed."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from logoscope.detector.adaption import FeatureAdaption
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.geometry import around, decode
+
+GUIDED_DELTA_UNITS = (0.07, 0.07, 0.11, 0.11)  # A guided anchor needs little correction.
 
 _SHAPE_STEP = 0.14
 _MIN_LOCATION = 0.01
@@ -60,7 +62,21 @@ def _branch(channels: int, biases: Sequence[float]) -> nn.Conv2d:
     return conv
 
 
+def _convert_deltas(head: "ProposalHead", tensors: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Weights that learnt in other units give the same boxes in this head's. Those that state none learnt in 1."""
+    stored, own = tensors.pop(prefix + "delta_units", None), head.delta_units
+    if own is not None:
+        tensors[prefix + "delta_units"] = own
+    if (stored is None) == (own is None) or head.config.anchors == "fixed":
+        return
+    factors = torch.tensor([1, *GUIDED_DELTA_UNITS]) ** (1 if own is None else -1)
+    for name in tensors.keys() & {prefix + "refine.weight", prefix + "refine.bias"}:
+        tensors[name] = (tensors[name].movedim(0, -1) * factors.to(tensors[name].device)).movedim(-1, 0)
+
+
 class ProposalHead(nn.Module):
+    delta_units: Tensor | None  # of what `refine` gives, where guided anchors learn as in the paper
+
     def __init__(self, config: DetectorConfig) -> None:
         super().__init__()
         self.config = config
@@ -71,6 +87,9 @@ class ProposalHead(nn.Module):
         self._anchors_per_cell = 1 if config.anchors == "guided" else len(_FIXED_ASPECTS)
         prior = _RARE if config.matching == "dense" else 0.0
         self.refine = _branch(config.channels, [prior, 0, 0, 0, 0] * self._anchors_per_cell)  # score, deltas
+        as_in_paper = config.anchors == "guided" and config.matching == "sampled"
+        self.register_buffer("delta_units", torch.tensor(GUIDED_DELTA_UNITS) if as_in_paper else None)
+        self.register_load_state_dict_pre_hook(_convert_deltas)
 
     def _guided(self, features: Tensor) -> Tensor:
         """A row for each cell: location, shape, score and deltas."""
@@ -94,6 +113,8 @@ class ProposalHead(nn.Module):
             grids.append(_cell_centres(features, stride).repeat(1, self._anchors_per_cell).view(-1, 2))
             cell_strides.append(torch.full_like(grids[-1][:, 0], stride))
         location, shape, logits, deltas = torch.cat(outputs, 1).float().split([1, 2, 1, 4], -1)
+        if self.delta_units is not None:
+            deltas = deltas * self.delta_units
         strides = torch.cat(cell_strides)
         anchor_wh = self.config.anchor_scale * strides[:, None] * (_SHAPE_STEP * shape).clamp(-4, 4).exp()
         return Proposals(strides, torch.cat(grids), location[..., 0], anchor_wh, logits[..., 0], deltas)

@@ -11,7 +11,7 @@ from torchvision.ops import complete_box_iou_loss
 
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.geometry import decode, encode, iou
-from logoscope.detector.sampling import sample
+from logoscope.detector.sampling import Thresholds, sample
 
 BACKGROUND = -1
 _DELTA_UNITS = (0.1, 0.1, 0.2, 0.2)
@@ -26,14 +26,21 @@ class Rois(NamedTuple):
     gt_labels: Tensor  # (rois,): a brand's index, or BACKGROUND
 
 
-def sample_rois(proposals_xyxy: Tensor, gt_xyxy: Tensor, gt_labels: Tensor, config: DetectorConfig) -> Rois:
+def sample_rois(
+    proposals_xyxy: Tensor,
+    gt_xyxy: Tensor,
+    gt_labels: Tensor,
+    config: DetectorConfig,
+    thresholds: Thresholds | None = None,
+) -> Rois:
     """A training sample of one picture's proposals and true boxes, positives first."""
     copies = gt_xyxy.repeat(config.roi_jitter, 1)
     boxes = torch.cat([gt_xyxy, decode(copies, torch.randn_like(copies) * _JITTER), proposals_xyxy])
     gt_xyxy, gt_labels = functional.pad(gt_xyxy, (0, 0, 0, 1)), functional.pad(gt_labels, (0, 1))  # never empty
     overlap, owner = iou(boxes, gt_xyxy[:, None]).max(0)
-    positive = overlap >= config.roi_iou
-    chosen = torch.cat(sample(positive, ~positive, config.roi_samples, config.roi_positive_share))
+    thresholds = thresholds or Thresholds(config.roi_iou, config.roi_iou)
+    positive, negative = overlap >= thresholds.positive, overlap < thresholds.negative
+    chosen = torch.cat(sample(positive, negative, config.roi_samples, config.roi_positive_share))
     return Rois(boxes[chosen], gt_xyxy[owner[chosen]], torch.where(positive, gt_labels[owner], BACKGROUND)[chosen])
 
 

@@ -8,24 +8,24 @@ from torchvision.ops import sigmoid_focal_loss
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.geometry import around, centres, encode, iou, sizes
 from logoscope.detector.losses import bounded_iou_loss
-from logoscope.detector.proposals import Proposals
-from logoscope.detector.sampling import sample
+from logoscope.detector.proposals import GUIDED_DELTA_UNITS, Proposals
+from logoscope.detector.sampling import Thresholds, sample
 
 _SAMPLES = 256
-_POSITIVE_IOU, _NEGATIVE_IOU = 0.7, 0.3
+_USUAL = Thresholds(0.7, 0.3)
 _CENTRE, _IGNORED = 0.2, 0.5  # shares of a box's sides
 _BACKGROUND_WEIGHT = 0.1
 _CELLS_PER_LOGO = 200  # The location loss is divided by the number of logos that this rate predicts.
 
 
-def _assign(overlap: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _assign(overlap: Tensor, thresholds: Thresholds = _USUAL) -> tuple[Tensor, Tensor, Tensor]:
     """From (boxes, anchors) IoUs: each anchor's box, and the masks of positive and negative anchors."""
     best, owner = overlap.max(0)
     peak = overlap.amax(1, keepdim=True)
-    rescued = (overlap == peak) & (peak >= _NEGATIVE_IOU)  # A box that no anchor fits well gets its best ones.
+    rescued = (overlap == peak) & (peak >= thresholds.negative)  # A box that no anchor fits well gets its best ones.
     owner = torch.where(rescued.any(0), (overlap * rescued).argmax(0), owner)
-    positive = rescued.any(0) | (best >= _POSITIVE_IOU)
-    return owner, positive, ~positive & (best < _NEGATIVE_IOU)
+    positive = rescued.any(0) | (best >= thresholds.positive)
+    return owner, positive, ~positive & (best < thresholds.negative)
 
 
 def _levels_away(strides: Tensor, gt_xyxy: Tensor, anchor_scale: float) -> Tensor:
@@ -70,22 +70,31 @@ def _guide_losses(proposals: Proposals, gt_xyxy: list[Tensor], anchor_scale: flo
     return {"location": (location * weights).mean() * _CELLS_PER_LOGO, "shape": shape.sum() / max(len(shape), 1)}
 
 
-def sampled_losses(proposals: Proposals, gt_xyxy: list[Tensor], config: DetectorConfig) -> dict[str, Tensor]:
+def anchor_losses(
+    proposals: Proposals, gt_xyxy: list[Tensor], config: DetectorConfig, thresholds: Thresholds = _USUAL
+) -> dict[str, Tensor]:
+    """The losses of the anchors' scores and corrections."""
     anchors = proposals.anchors_xyxy()
     targets = torch.zeros_like(proposals.deltas)
     positive, negative = (torch.zeros_like(proposals.logits, dtype=torch.bool) for _ in range(2))
     for index, boxes in enumerate(gt_xyxy):
         boxes = boxes if len(boxes) else anchors.new_zeros(1, 4)  # A box without area matches nothing.
-        owner, *masks = _assign(iou(anchors[index], boxes[:, None]))
+        owner, *masks = _assign(iou(anchors[index], boxes[:, None]), thresholds)
         positives, negatives = sample(masks[0], masks[1], _SAMPLES, 0.5)
         positive[index, positives] = negative[index, negatives] = True
         targets[index, positives] = encode(anchors[index, positives], boxes[owner[positives]])
     chosen = positive | negative
-    box = functional.smooth_l1_loss(proposals.deltas[positive], targets[positive], reduction="sum", beta=1 / 9)
+    units, beta = (GUIDED_DELTA_UNITS, 1.0) if config.anchors == "guided" else ((1.0,) * 4, 1 / 9)
+    error = (proposals.deltas[positive] - targets[positive]) / targets.new_tensor(units)
+    box = functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="sum", beta=beta)
     return {
-        **(_guide_losses(proposals, gt_xyxy, config.anchor_scale) if config.anchors == "guided" else {}),
         "proposal_score": functional.binary_cross_entropy_with_logits(
             proposals.logits[chosen], positive[chosen].float()
         ),
         "proposal_box": box / chosen.sum(),
     }
+
+
+def sampled_losses(proposals: Proposals, gt_xyxy: list[Tensor], config: DetectorConfig) -> dict[str, Tensor]:
+    guide = _guide_losses(proposals, gt_xyxy, config.anchor_scale) if config.anchors == "guided" else {}
+    return guide | anchor_losses(proposals, gt_xyxy, config)

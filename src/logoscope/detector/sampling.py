@@ -1,7 +1,16 @@
 """Choosing which anchors or RoIs a picture teaches."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
+
+
+class Thresholds(NamedTuple):
+    """Overlaps with a true box. What lies between them teaches nothing."""
+
+    positive: float
+    negative: float
 
 
 def sample(positive: Tensor, negative: Tensor, count: int, positive_share: float) -> tuple[Tensor, Tensor]:

@@ -10,7 +10,10 @@ from torch.nn import functional
 from logoscope.detector.framing import GREY, SIDE_STEP
 from logoscope.detector.geometry import iou
 from logoscope.detector.network import Detector
+from logoscope.detector.sampling import Thresholds
 from logoscope.generator.config import PAPER_SIZE, StyleConfig
+
+_NEGATIVE_IOU = 0.1
 
 
 def gram(features: Tensor) -> Tensor:
@@ -62,8 +65,8 @@ class StyleLoss(nn.Module):
         distances = torch.stack(list(map(style_distance, real_features, fake_features)))
         losses = {"style": distances.mean() * self.config.weight}
         if self.config.detection_loss:
-            found = self.detector.losses(levels, gt_xyxy, [box.new_zeros(1, dtype=torch.long) for box in gt_xyxy])
-            losses["detection"] = found["proposal_box"] + found["box"]
+            thresholds = Thresholds(self.config.positive_iou, _NEGATIVE_IOU)
+            losses["detection"] = self.detector.box_loss(levels, gt_xyxy, thresholds)
         if self.config.backbone_loss:
             losses["backbone"] = torch.stack(list(map(functional.mse_loss, levels, real_levels))).sum()
         return losses

@@ -52,7 +52,7 @@ _AVERAGED_SHARE = 0.05  # of the steps so far
 
 @dataclass(frozen=True)
 class Stage:
-    """A part of the training. Stages follow one another under one rate schedule."""
+    """A part of the training. Stages follow one another, and each runs through the whole rate schedule."""
 
     source: Source
     share: float = 1  # of the budget, relative to the other stages'
@@ -100,8 +100,8 @@ class _State(nn.Module):
 
 
 def paper_rate(share: float, warm_up: float) -> float:
-    """The rate's factor: a linear warm-up, then a tenth after 8 and a hundredth after 11 of 12 parts."""
-    return min(1, max(share / warm_up, 0.001)) * 0.1 ** ((share >= 8 / 12) + (share >= 11 / 12))
+    """The rate's factor: a linear warm-up, then a tenth after 8 and a hundredth after 11 of 20 parts."""
+    return min(1, max(share / warm_up, 0.001)) * 0.1 ** ((share >= 8 / 20) + (share >= 11 / 20))
 
 
 def _optimisation(network: Detector, preset: TrainingPreset, budget: Budget) -> tuple[Phase, Callable[[float], float]]:
@@ -113,10 +113,16 @@ def _optimisation(network: Detector, preset: TrainingPreset, budget: Budget) -> 
     return Phase(_Objective(network), optimizer, clip_norm=35), partial(paper_rate, warm_up=warm_up)
 
 
-def _batches(stages: Sequence[Stage], preset: TrainingPreset, state: _State, rng: Rng) -> Iterator[Batch]:
+def stage_at(stages: Sequence[Stage], share: float) -> tuple[Stage, float]:
+    """The stage at which a share of the budget is used, and how much of that stage is."""
     ends = list(accumulate(stage.share for stage in stages))
+    index = sum(share * ends[-1] >= end for end in ends[:-1])
+    return stages[index], max(0, 1 - (ends[index] - share * ends[-1]) / stages[index].share)
+
+
+def _batches(stages: Sequence[Stage], preset: TrainingPreset, state: _State, rng: Rng) -> Iterator[Batch]:
     while True:
-        stage = stages[sum(float(state.share) * ends[-1] >= end for end in ends[:-1])]
+        stage, _ = stage_at(stages, float(state.share))
         mosaics = preset.mosaics if stage.mosaics is None else stage.mosaics
         yield (mosaic_batch if mosaics else whole_batch)(stage.source, rng, preset.batch_size, preset.mirror)
 
@@ -134,7 +140,7 @@ def _facts(
     return {
         "detector": preset.config.model_dump(),
         "list of brands": stages[0].source.brands,
-        "picture size": framing.model_dump(),
+        "picture size": framing.model_dump(exclude={"coarse_look"}),
         "training set": [stage.name for stage in stages],
         "validation set": validation and digest(validation),
         "schedule": (preset.schedule, preset.average_weights),
@@ -189,7 +195,9 @@ def train_detector(
 
         phase, rate = _optimisation(state.network, preset, budget)
         batches, facts = partial(_batches, stages, preset, state), _facts(stages, preset, framing, validation)
-        task = Task(state, [phase], batches, facts, rate, state.advance, at_checkpoint)
+        task = Task(
+            state, [phase], batches, facts, lambda share: rate(stage_at(stages, share)[1]), state.advance, at_checkpoint
+        )
         interval = min(max((budget.minutes or math.inf) * 4, 2), 60)
         status = fit(task, budget, out, seed, report, interval, accelerator)
         if not accelerator.is_main_process:

@@ -23,7 +23,7 @@ class TrainingPreset:
     mosaics: bool  # cuts around logos, in place of whole photos
     mirror: float  # the share of pictures that are mirrored
     batch_size: int  # for each process
-    schedule: Literal["adamw", "paper"]  # the paper's is SGD, with a tenth of the rate after 8 and 11 of 12 epochs
+    schedule: Literal["adamw", "paper"]  # the paper's is SGD, with a tenth of the rate after 8 and 11 of 20 parts
     rate: float
     average_weights: bool
     minutes: float | None = None  # the budget where none is given
@@ -52,13 +52,19 @@ PAPER = TrainingPreset(
     schedule="paper",
     rate=0.002,
     average_weights=False,
-    epochs=12,
+    epochs=60,  # The authors count 20, each over the set three times.
 )
 PRESETS = {"lite": LITE, "paper": PAPER}
 
 # The paper's ablation, as switches for `customised`: plain Faster R-CNN, and then one more of its three parts a row.
 ABLATION: dict[str, dict[str, Any]] = {
-    row: {"pyramid": pyramid, "anchors": anchors, "matching": "sampled", "box_loss": box_loss}
+    row: {
+        "pyramid": pyramid,
+        "anchors": anchors,
+        "feature_adaption": anchors == "guided",
+        "matching": "sampled",
+        "box_loss": box_loss,
+    }
     for row, pyramid, anchors, box_loss in (
         ("plain", "fpn", "fixed", "smooth_l1"),
         ("dsfp", "dsfp", "fixed", "smooth_l1"),

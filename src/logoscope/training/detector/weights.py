@@ -80,5 +80,5 @@ def start_from(network: Detector, path: Path) -> None:
         ("calibration",) if tuple(facts.get("brands", ())) == network.brands else ("calibration", "roi_head.classify")
     )
     own = network.state_dict()
-    fitting = {name: value for name, value in tensors.items() if name in own and own[name].shape == value.shape}
+    fitting = {name: value for name, value in tensors.items() if own.get(name, value).shape == value.shape}
     network.load_state_dict({name: value for name, value in fitting.items() if not name.startswith(fresh)}, False)
