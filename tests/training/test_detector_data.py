@@ -16,6 +16,7 @@ from logoscope.training.detector import hold_out, paper_rate
 from logoscope.training.detector.batches import mosaic_batch, whole_batch
 from logoscope.training.detector.data import Example, PhotoSource, framing_for
 from logoscope.training.detector.export import agreement
+from logoscope.training.detector.pasting import PastedSource
 from logoscope.training.detector.presets import LITE, PAPER, customised
 from logoscope.training.detector.validation import platt_scaling
 
@@ -39,7 +40,12 @@ def sample(path, boxes=((10, 10, 30, 30),), crowd=(False,), size=(100, 50), spli
     return Sample(path, *size, as_boxes(boxes), np.zeros(len(crowd), np.intp), np.array(crowd, bool), split)
 
 
-@given(st.integers(20, 400), st.integers(20, 400), st.integers(0, 99), st.sampled_from([mosaic_batch, whole_batch]))
+@given(
+    st.integers(20, 400),
+    st.integers(20, 400),
+    st.integers(0, 99),
+    st.sampled_from([mosaic_batch, whole_batch]),
+)
 def test_boxes_follow_their_logos(width, height, seed, make):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(detector_batches, "_recoloured", lambda pixels, rng: pixels)
@@ -52,6 +58,24 @@ def test_boxes_follow_their_logos(width, height, seed, make):
             shown = mask_box(white[top:bottom, left:right])
             assert shown == pytest.approx((0, 0, right - left, bottom - top), abs=2)
         for left, top, right, bottom in boxes.round().int().tolist():
+            white[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = False
+        assert not white.any()
+
+
+@given(st.integers(20, 400), st.integers(20, 400), st.integers(0, 99))
+def test_pasted_logos_are_labelled_and_cover_no_other(width, height, seed):
+    grounds, rng = Ellipse(60, 40), np.random.default_rng(seed)
+    before = grounds.example.pixels.copy()
+    source = PastedSource(grounds, Ellipse(width, height))
+    examples = [source.draw(rng) for _ in range(12)]
+    assert np.array_equal(grounds.example.pixels, before)
+    assert max(width, height) > 80 or max(len(example.boxes) for example in examples) > 1
+    for pixels, boxes, labels in examples:
+        assert np.array_equal(pixels[40:80, 70:130], before[40:80, 70:130]) and len(labels) == len(boxes)
+        white = pixels[..., 0] > 127
+        for left, top, right, bottom in boxes.round().astype(int).tolist():
+            assert mask_box(white[top:bottom, left:right]) == pytest.approx((0, 0, right - left, bottom - top), abs=2)
+        for left, top, right, bottom in boxes.round().astype(int).tolist():
             white[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = False
         assert not white.any()
 
@@ -91,7 +115,8 @@ def test_a_set_without_boxes_is_refused(tmp_path):
 
 
 def test_the_papers_schedule():
-    assert [paper_rate(epoch / 12, 0.01) for epoch in (0.06, 7.9, 8.1, 11.1)] == pytest.approx([0.5, 1, 0.1, 0.01])
+    assert [paper_rate(epoch / 20, 0.01) for epoch in (0.1, 7.9, 8.1, 11.1)] == pytest.approx([0.5, 1, 0.1, 0.01])
+    assert PAPER.epochs == 20 * 3
 
 
 def test_switches_bring_what_they_need():

@@ -1,5 +1,6 @@
 """`train`, `export`, `visualize` and `label`."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -47,15 +48,32 @@ def _read(labels: Path, skip_broken: bool) -> "LabelledSet":
     return labelled
 
 
+def _find_labels(logos: Path, photos: Path, out: Path) -> "LabelledSet":
+    from logoscope.search.model_labels import model_labels
+    from logoscope.synthesis.brands import read_brands
+
+    read_brands(logos)  # Artwork that no scene can use is refused before the search, which is long.
+    with console.progress("Labelling") as advance:
+        found = model_labels(logos, photos, out, progress=advance)
+    print_notes(found.notes)
+    sure = Counter(found.brands[label] for sample in found.samples for label in sample.labels[~sample.crowd])
+    header = ("brand", f"sure hits in {len(found.samples):,} photos")
+    console.print_table(header, [(brand, f"{sure[brand]:,}") for brand in found.brands])
+    return found
+
+
 def _is_artwork(data: Path, asked: bool) -> bool:
     """Only where an option says so: photos whose labels are missing must not be taken for a logo each."""
     from logoscope.datasets.read import has_labels, no_labels
 
     if asked and has_labels(data):
-        raise LogoscopeError(f"{data} holds labels; --backgrounds, --real and --synthesis are for logo files")
+        raise LogoscopeError(
+            f"{data} holds labels; --backgrounds, --real, --unlabelled and --synthesis are for logo files"
+        )
     if not asked and not has_labels(data):
         raise LogoscopeError(
-            f"{no_labels(data)}. If it is logo artwork, add --backgrounds DIR, or --synthesis real for drawn grounds"
+            f"{no_labels(data)}. If it is logo artwork, add --backgrounds DIR or --unlabelled DIR, "
+            "or --synthesis real for drawn grounds"
         )
     return asked
 
@@ -92,6 +110,7 @@ def train(
     cpu: Annotated[bool, Option("--cpu", help="Don't use a GPU.")] = False,
     backgrounds: Annotated[Path | None, _artwork("Photos to put the logos on.")] = None,
     real: Annotated[Path | None, _artwork("Labelled photos, for the last part of the training.")] = None,
+    unlabelled: Annotated[Path | None, _artwork("Photos for `find` to label, which are then learnt from.")] = None,
     synthesis: Annotated[PresetName | None, _artwork("The preset of `synth`; `real` by default.")] = None,
     examples: Annotated[Path | None, _artwork("For `--synthesis paper`: a sub-folder of photos a brand.")] = None,
     start: Annotated[Path | None, _switch("A trained model to start from.")] = None,
@@ -118,12 +137,16 @@ def train(
     chosen = replace(chosen, **_given(framing=framing, batch_size=batch_size, rate=rate, mirror=mirror))
     budget = None if steps is None and minutes is None else Budget(steps, minutes)
     notes: list[str] = []
-    if _is_artwork(data, asked=bool(backgrounds or real or synthesis or examples)):
+    if _is_artwork(data, asked=bool(backgrounds or real or unlabelled or synthesis or examples)):
         from logoscope.training.from_artwork import TRAINING_SCENES, train_on_artwork
 
         scenes = replace(TRAINING_SCENES, **_given(preset=synthesis, examples=examples))
         photos = _read(real, skip_broken) if real else None
-        run = partial(train_on_artwork, data, backgrounds, photos=photos, settings=scenes, note=notes.append)
+        with make_accelerator(cpu).main_process_first():  # The other processes then read its hits.
+            found = _find_labels(data, unlabelled, out) if unlabelled else None
+        run = partial(
+            train_on_artwork, data, backgrounds, photos=photos, settings=scenes, note=notes.append, found=found
+        )
     else:
         run = partial(train_on_labels, _read(data, skip_broken))
     with training_progress() as report:
