@@ -17,6 +17,7 @@ from logoscope.core.boxes import as_boxes
 from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.name.calibration import Calibration
 from logoscope.recognition.name.namer import Namer
+from logoscope.recognition.name.senses import Senses
 from logoscope.recognition.networks import Networks
 from logoscope.recognition.plans import DEFAULT_PLAN, Plan
 from logoscope.training.open_set.calibration import Examples, Trial
@@ -63,7 +64,9 @@ def search(photos: dict[str, list[Trial]], galleries: list[Gallery], calibration
     examples, outcomes = Examples(calibration), defaultdict(list)
     every = [(kind, trial) for kind, own in photos.items() for trial in own]
     for number, gallery in enumerate(galleries):
-        namer = Namer(gallery, replace(calibration, rarity=np.zeros(1)), gallery.networks.embedder, verify)
+        namer = Namer(
+            gallery, replace(calibration, rarity=np.zeros(1)), Senses.of(gallery.networks)._replace(verify=verify)
+        )
         own = {*gallery.brands, *(f"not {brand}" for brand in gallery.brands)}
         tried = [pair for at, pair in enumerate(every) if own & {*pair[1].brands} or (at + number) % STRANGERS == 0]
         judged, logos = defaultdict(list), defaultdict(lambda: defaultdict(int))

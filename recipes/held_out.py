@@ -94,7 +94,7 @@ def trials(data: Path, corpus: Corpus, networks: Networks, plan: Plan = DEFAULT_
     """Described photos, by their kind."""
     by_kind = defaultdict(list)
     for kind, pixels, brands, boxes in _photos(data, corpus):
-        description = describe(pixels, networks.finder, networks.embedder, networks.reader, plan)
+        description = describe(pixels, networks.finder, networks.scout, networks.reader, plan)
         perhaps = frozenset(CARTONS if kind == "shelves" else ())
         by_kind[kind].append(Trial(pixels, description, brands, boxes, perhaps, kind in ("cars", "scenes")))
     return by_kind

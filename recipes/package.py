@@ -4,20 +4,17 @@ Each OUT/NAME.safetensors gives OUT/NAME.onnx in 8 bits, and OUT/float/NAME.onnx
 """
 
 import sys
-from functools import partial
 from pathlib import Path
 
 import corpus
 
-from logoscope.detector.config import LITE
-from logoscope.detector.first_stage import FirstStage
 from logoscope.training.open_set import networks, packaging
 from logoscope.training.open_set.verifier import VerifierNetwork
 
 NETWORKS = {
     "finder": (networks.FinderNetwork, packaging.export_finder),
-    "symbol-finder": (partial(FirstStage, LITE), packaging.export_finder),
     "embedder": (networks.EmbedderNetwork, packaging.export_embedder),
+    "scout": (networks.ScoutNetwork, packaging.export_scout),
     "reader": (networks.ReaderNetwork, packaging.export_reader),
     "verifier": (VerifierNetwork, packaging.export_verifier),
 }

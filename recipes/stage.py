@@ -1,7 +1,7 @@
 """What the recipes of the search's networks share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from torch import Tensor, nn
@@ -28,8 +28,8 @@ def train(name: str, network: nn.Module, task: Task, arguments: argparse.Namespa
     save_network(network, arguments.out / f"{name}.safetensors")
 
 
-def remembered(path: Path, compute: Callable[[], Tensor]) -> Tensor:
+def remembered(path: Path, compute: Callable[[], Sequence[Tensor]]) -> list[Tensor]:
     """A slow result that a run which was stopped need not compute again."""
     if not path.exists():
-        save_tensors(path, {"result": compute()}, {})
-    return load_tensors(path)[0]["result"]
+        save_tensors(path, {str(at): tensor for at, tensor in enumerate(compute())}, {})
+    return [tensor for _, tensor in sorted(load_tensors(path)[0].items())]

@@ -19,12 +19,12 @@ with from_hub(SIGLIP):
 training = corpus.load(arguments.data)[0]
 
 crops = verifier.lessons(training, 4000)
-targets = remembered(arguments.out / "teacher.safetensors", lambda: verifier.pooled(published(weights, 10), crops))
+(targets,) = remembered(arguments.out / "teacher.safetensors", lambda: [verifier.pooled(published(weights, 10), crops)])
 tower = published(weights, 6)
 train("tower", tower, verifier.imitation_task(tower, crops, targets), arguments)
 
 views = [crop for group in verifier.same_logo_groups(training, 2000) for crop in group]
-vectors = remembered(arguments.out / "views.safetensors", lambda: verifier.pooled(tower, views))
+(vectors,) = remembered(arguments.out / "views.safetensors", lambda: [verifier.pooled(tower, views)])
 network = verifier.VerifierNetwork(tower)
 verifier.fit_projection(network.projection, vectors.unflatten(0, (-1, 3)))
 save_network(network, arguments.out / "verifier.safetensors")

@@ -12,13 +12,13 @@ from logoscope.core.parallel import ordered_map
 from logoscope.recognition.describe.embedder import Embedder
 from logoscope.recognition.describe.finder import Finder
 from logoscope.recognition.describe.reader import Reader
+from logoscope.recognition.describe.scout import Scout
 from logoscope.recognition.name.verifier import Verifier
 from logoscope.runtime.device import Device
 from logoscope.runtime.networks import open_network
-from logoscope.runtime.session import SHIPPED, file_model_digest
+from logoscope.runtime.session import SHIPPED, Session, SmallSession, file_model_digest
 
-_FILES = "finder", "symbol-finder", "embedder", "reader", "verifier"
-_DESCRIBING = "finder", "reader", "embedder"  # in the order of their first use
+_DESCRIBING = "finder", "reader", "embedder", "scout"  # in the order of their first use
 _NAMES = *_DESCRIBING, "verifier"
 
 
@@ -27,22 +27,25 @@ class Networks:
 
     def __init__(self, folder: Path = SHIPPED, device: Device = Device.CPU) -> None:
         self.folder, self.device = folder, device
-        self.digests = {name: file_model_digest(folder / f"{name}.onnx") for name in _FILES}
+        self.digests = {name: file_model_digest(folder / f"{name}.onnx") for name in _NAMES}
         self.digest = "-".join(self.digests.values())
         self._opened: dict[str, Any] = {}
         self._locks = {name: threading.Lock() for name in _NAMES}
 
-    def _open(self, name: str, kind: Callable[..., Any], *more_files: str) -> Any:
+    def _open(self, name: str, kind: Callable[..., Any], session: type[Session] = Session) -> Any:
         if name not in self._opened:
             with self._locks[name]:
                 if name not in self._opened:
-                    paths = (self.folder / f"{file}.onnx" for file in (name, *more_files))
-                    self._opened[name] = kind(*(open_network(path, self.device) for path in paths))
+                    self._opened[name] = kind(open_network(self.folder / f"{name}.onnx", self.device, session))
         return self._opened[name]
 
     @property
     def finder(self) -> Finder:
-        return self._open("finder", Finder, "symbol-finder")
+        return self._open("finder", Finder, SmallSession)
+
+    @property
+    def scout(self) -> Scout:
+        return self._open("scout", Scout)
 
     @property
     def embedder(self) -> Embedder:
@@ -50,7 +53,7 @@ class Networks:
 
     @property
     def reader(self) -> Reader:
-        return self._open("reader", Reader)
+        return self._open("reader", Reader, SmallSession)
 
     @property
     def verifier(self) -> Verifier:

@@ -10,6 +10,6 @@ from logoscope.runtime.session import Session, read_model
 Network: TypeAlias = Session | GpuSession
 
 
-def open_network(path: Path, device: Device = Device.CPU) -> Network:
+def open_network(path: Path, device: Device = Device.CPU, session: type[Session] = Session) -> Network:
     """Threads may share it. One on the processor can be pickled, as Ray needs."""
-    return Session(path) if device == Device.CPU else GpuSession(read_model(path))
+    return session(path) if device == Device.CPU else GpuSession(read_model(path))

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import threading
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -19,11 +20,13 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import file_digest
 from logoscope.core.parallel import core_count
 from logoscope.runtime import compiled
+from logoscope.runtime.shapes import Run, SessionsByShape
 
 SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
 
 _NO_MODEL = "it is missing, damaged or no ONNX model"
 _CONVERTER = "openvino.tools.ovc"
+_MOST_COPIES, _USES_FOR_A_COPY, _COPIED_BYTES = 12, 8, 2**20  # A copy keeps the memory that its largest input needed.
 _import_lock = threading.Lock()
 
 
@@ -91,6 +94,9 @@ class _Runner:
 
     def __init__(self, model: Any) -> None:
         self._model = model
+        # Tensors are set here: passing arrays to `infer` costs a tenth of a millisecond more.
+        self._tensor = sys.modules["openvino"].Tensor
+        self._kinds = [port.element_type.to_dtype() for port in model.inputs]
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def input_shape(self, index: int = 0) -> tuple[int | None, ...]:
@@ -103,7 +109,9 @@ class _Runner:
         except Empty:
             request = self._model.create_infer_request()
         try:
-            return request.infer(list(inputs), share_inputs=True).to_tuple()
+            for index, (array, kind) in enumerate(zip(inputs, self._kinds, strict=True)):
+                request.set_input_tensor(index, self._tensor(np.require(array, kind, ("C", "W")), shared_memory=True))
+            return request.infer().to_tuple()
         finally:
             self._idle.put(request)
 
@@ -158,6 +166,28 @@ class Session(_Runner):
     def digest(self) -> str:
         """Tells one file from another."""
         return model_digest(self.__getstate__())
+
+
+class SmallSession(Session):
+    """For a small network that sees a few sizes of picture in turn. A size that recurs gets a copy of it."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._uses: Counter[tuple[int, ...]] = Counter()
+        self._copies = SessionsByShape(self._copy, _MOST_COPIES)
+
+    def __reduce__(self) -> tuple[type["SmallSession"], tuple[Path]]:
+        return SmallSession, (self._path,)
+
+    def _copy(self) -> Run:
+        self._model.export_model(content := io.BytesIO())
+        return _Runner(openvino_core().import_model(content.getvalue(), "CPU", _settings())).run
+
+    def run(self, *inputs: Floats) -> tuple[Floats, ...]:
+        (rows,) = inputs
+        self._uses[rows.shape] += 1
+        recurs = self._uses[rows.shape] > _USES_FOR_A_COPY and rows.nbytes < _COPIED_BYTES
+        return self._copies.run(rows) if recurs else super().run(rows)
 
 
 class DotProducts(_Runner):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logoscope.core.arrays import Floats, Pixels
 from logoscope.core.boxes import as_boxes, suppress
 from logoscope.core.detections import Detection
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
@@ -18,6 +17,7 @@ from logoscope.recognition.gallery import Gallery
 from logoscope.recognition.name.calibration import Calibration
 from logoscope.recognition.name.choice import clashes
 from logoscope.recognition.name.namer import Namer
+from logoscope.recognition.name.senses import Senses
 from logoscope.recognition.networks import Networks
 from logoscope.recognition.plans import PLANS, Plan
 from logoscope.runtime.device import Device
@@ -39,9 +39,7 @@ def looks(photo: Photo, networks: Networks, effort: Effort) -> Iterator[Look]:
         pixels = photo.pixels[tile[1] : tile[3], tile[0] : tile[2]]
         full_side = round(max(pixels.shape) * (photo.width / width))
         for plan in PLANS[effort]:
-            yield Look(
-                tile, plan, describe(pixels, networks.finder, networks.embedder, networks.reader, plan, full_side)
-            )
+            yield Look(tile, plan, describe(pixels, networks.finder, networks.scout, networks.reader, plan, full_side))
 
 
 class GallerySpotter:
@@ -56,7 +54,7 @@ class GallerySpotter:
     ) -> None:
         self.gallery, self.device, self.effort = gallery, device, effort
         self.networks, self.calibration = gallery.networks.on(device), calibration or Calibration.load()
-        self._namer = Namer(gallery, self.calibration, self.networks.embedder, self.verify)
+        self._namer = Namer(gallery, self.calibration, Senses.of(self.networks))
         self.brands, self.decode_side = gallery.brands, PLANS[effort][-1].decode_side
         weights = (f"{name} {digest}" for name, digest in self.networks.digests.items())
         self.model_version = ", ".join([f"logoscope {version('logoscope')}", *weights])
@@ -67,9 +65,6 @@ class GallerySpotter:
 
     def with_gallery(self, gallery: Gallery) -> "GallerySpotter":
         return GallerySpotter(gallery, self.effort, self.calibration, self.device)
-
-    def verify(self, crops: Pixels) -> Floats:
-        return self.networks.verifier.embed(crops)
 
     def spot(self, photo: Photo) -> list[Detection]:
         return self.name(photo, looks(photo, self.networks, self.effort))

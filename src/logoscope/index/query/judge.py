@@ -14,6 +14,7 @@ from logoscope.media.photos import Photo
 from logoscope.recognition.describe import Regions
 from logoscope.recognition.describe.embedder import DIMENSIONS, Embedder
 from logoscope.recognition.name.namer import Namer
+from logoscope.recognition.name.senses import Senses
 from logoscope.recognition.plans import PLANS
 from logoscope.search.open_set import GallerySpotter, Look
 
@@ -29,13 +30,12 @@ class _Absent(np.ndarray):
 class _Recall(Embedder):
     """A box in an absent picture gets the vector of the stored region at that place, or one that is like nothing."""
 
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+    def __init__(self) -> None:
+        pass
 
     @staticmethod
     def cut(pixels: Pixels, boxes: Boxes) -> Pixels:
-        if not isinstance(pixels, _Absent):
-            return Embedder.cut(pixels, boxes)
+        assert isinstance(pixels, _Absent)
         regions = pixels.regions
         stored = np.concatenate(
             [np.zeros((1, DIMENSIONS + 1)), np.column_stack([regions.embeddings, regions.wholeness])]
@@ -44,7 +44,7 @@ class _Recall(Embedder):
         return stored[overlaps.argmax(axis=1)].astype(np.float32)
 
     def embed(self, crops: Pixels) -> tuple[Floats, Floats]:
-        return (crops[:, :-1], crops[:, -1]) if crops.ndim == 2 else self._embedder.embed(crops)
+        return (crops[:, :-1], crops[:, -1])
 
 
 class Judge:
@@ -53,13 +53,14 @@ class Judge:
     def __init__(self, spotter: GallerySpotter, effort: Effort) -> None:
         self._spotter, self._plan = spotter, PLANS[spotter.effort][-1]
         self._looks_again = self._plan.boxes > PLANS[effort][-1].boxes
-        self._namer = Namer(spotter.gallery, spotter.calibration, _Recall(spotter.networks.embedder), spotter.verify)
+        senses = Senses.of(spotter.networks)._replace(scout=_Recall(), embedder=_Recall())
+        self._namer = Namer(spotter.gallery, spotter.calibration, senses)
 
     def recall(self, shard: Shard, row: int) -> list[Detection]:
         description, (width, height) = shard.description(row), shard.packed.pictures["size"][row].tolist()
         pixels = np.broadcast_to(np.uint8(0), (height, width, 3)).view(_Absent)
         pixels.regions = description.regions
-        found = self._namer.name(pixels, description, replace(self._plan, verified=0, grown=0))
+        found = self._namer.name(pixels, description, replace(self._plan, verified=0, grown=0, further=0, embeds=False))
         return [replace(one, box=tuple(np.round(one.box, 1).tolist())) for one in found]
 
     def check(self, shard: Shard, row: int, photo: Photo) -> list[Detection]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Indices, Pixels
 from logoscope.core.boxes import as_boxes
-from logoscope.recognition.describe.embedder import Embedder
+from logoscope.recognition.describe.embedder import WHOLENESS, Embedder
 from logoscope.recognition.describe.finder import Finder
 from logoscope.recognition.describe.reader import Reader, Reading
 from logoscope.recognition.plans import DEFAULT_PLAN, Plan
@@ -19,11 +19,12 @@ class Regions(NamedTuple):
     boxes: Boxes
     finder_scores: Floats
     embeddings: Floats
-    wholeness: Floats  # the embedder's logit that the box holds a whole logo
+    wholeness: Floats  # the logit that the box holds a whole logo, within bounds
 
     @classmethod
     def embedded(cls, pixels: Pixels, boxes: Boxes, finder_scores: Floats, embedder: Embedder) -> "Regions":
-        return cls(boxes, finder_scores, *embedder.embed(embedder.cut(pixels, boxes)))
+        embeddings, wholeness = embedder.embed(embedder.cut(pixels, boxes))
+        return cls(boxes, finder_scores, embeddings, wholeness.clip(*WHOLENESS))
 
     @classmethod
     def joined(cls, groups: Iterable["Regions"]) -> "Regions":
@@ -45,6 +46,9 @@ class Description(NamedTuple):
 def describe(
     pixels: Pixels, finder: Finder, embedder: Embedder, reader: Reader, plan: Plan = DEFAULT_PLAN, full_side: int = 0
 ) -> Description:
-    """Boxes and lines are in `pixels`. `full_side` is the picture's longer side before any reduction."""
+    """Boxes and lines are in `pixels`. `full_side` is the picture's longer side before any reduction.
+
+    A search gives the scout as `embedder`: naming embeds the promising boxes again.
+    """
     found = finder.propose(pixels, full_side, plan)
     return Description(Regions.embedded(pixels, found.boxes, found.scores, embedder), reader.read(pixels, found.lines))

@@ -1,30 +1,31 @@
 """Where in a picture there may be logos, of any brand, and where there is lettering."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from logoscope.core.arrays import Boxes, Floats, Lines, Pixels
-from logoscope.core.boxes import area, as_boxes, clip, containment, intersection, iou, mask_box, suppress
+from logoscope.core.arrays import Boxes, Floats, Indices, Lines, Pixels
+from logoscope.core.boxes import area, as_boxes, clip, containment, intersection, iou, suppress
 from logoscope.core.lines import line_boxes, moved
-from logoscope.media.artwork.matting import NOISE, distance
-from logoscope.media.crops import resize, shrink
+from logoscope.media.artwork.matting import NOISE
+from logoscope.media.crops import resize
 from logoscope.recognition.describe.lettering import distinct_lines, trace_lines
-from logoscope.recognition.plans import DEFAULT_PLAN, Plan, allowance
+from logoscope.recognition.plans import DEFAULT_PLAN, OVERVIEW, Plan, allowance
 from logoscope.runtime.networks import Network
 
 _LARGEST = 150  # At the finer scales, boxes over this size are left to the widest one, which sees them whole.
 _TALLEST = 64  # likewise for lettering
 _LOWEST = 9  # At the coarser scales, lettering under this height is left to a finer one.
-_SMALL = 400
+_ASPECT_STEP, _SIZE_STEP = 1.37, 1.13
 _CONTENT_SCORE = 0.3
 _MIN_SIDE = 4
-_OVERLAP, _SAME = 0.6, 0.78
+_OVERLAP, _SAME = 0.66, 0.85  # IoUs
+_CELLS_A_BOX = 10
+_SHRUNK, _LIKELY = 0.85, 0.2  # In a picture that is shrunk so far, small boxes with such a score are magnified.
 _SMALL_SIGN, _CELL, _CELLS = 56, (128, 96), 4
 _SURE_LINE = 0.55
-_SHYNESS = 1.3  # The symbol finder's scores are lower by this factor.
 
 
 class Found(NamedTuple):
@@ -34,71 +35,82 @@ class Found(NamedTuple):
 
 
 def network_size(width: int, height: int, long_side: int) -> tuple[int, int]:
-    """The nearest size that the network takes. Steps are coarse because each new size costs the runtime a set-up."""
-    step, scale = 32 if long_side <= _SMALL else 64, long_side / max(width, height)
-    return max(1, round(width * scale / step)) * step, max(1, round(height * scale / step)) * step
+    """One of a few sizes, since each new one costs the runtime a set-up. The picture is stretched a little to fit.
+
+    It has about the area that a picture of 4 by 3 has at `long_side`, or less for a narrow one.
+    """
+    aspect = _ASPECT_STEP ** round(math.log(width / height, _ASPECT_STEP))
+    side = _SIZE_STEP ** round(math.log(long_side / OVERVIEW, _SIZE_STEP)) * OVERVIEW * 0.84
+    side /= max(1, math.sqrt(max(aspect, 1 / aspect) / _ASPECT_STEP**2))
+    return max(1, round(side * aspect**0.5 / 32)) * 32, max(1, round(side / aspect**0.5 / 32)) * 32
 
 
 def _content(pixels: Pixels) -> Boxes:
     """The picture less any plain border, in fractions of its size: the picture may be a logo and nothing else."""
     rows, columns = pixels.shape[:2]
-    box = mask_box(distance(pixels, pixels[0, 0]) > 2 * NOISE) or (0, 0, 0, 0)
-    return as_boxes(box) / as_boxes([columns, rows] * 2)
+    plain = cv2.inRange(pixels, *(pixels[0, 0] + np.array([[-2.0], [2.0]]) * NOISE))
+    left, top, width, height = cv2.boundingRect(cv2.bitwise_not(plain))
+    return as_boxes([left / columns, top / rows, (left + width) / columns, (top + height) / rows])
 
 
-def _merged(boxes: Boxes, scores: Floats, limit: int | None, overlap: float = _OVERLAP) -> tuple[Boxes, Floats]:
+def _best(boxes: Boxes, scores: Floats, limit: int) -> tuple[Boxes, Floats]:
     """The best boxes, each averaged with those that it suppresses, which places it better."""
-    overlaps = iou(boxes, boxes)
-    kept = suppress(overlaps > overlap, scores, limit)
-    votes = np.where(overlaps[kept] > overlap, overlaps[kept] * scores**2, 0)
+    order = np.argsort(-scores, kind="stable")[: _CELLS_A_BOX * limit]
+    order = order[_sized(boxes[order])]
+    boxes, scores = boxes[order], scores[order]
+    sized = np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    kept = np.array(cv2.dnn.NMSBoxes(sized.tolist(), scores.tolist(), 0, _OVERLAP), int)[:limit]
+    overlaps = iou(boxes[kept], boxes)
+    votes = (overlaps > _OVERLAP) * overlaps * scores**2
     return votes @ boxes / votes.sum(axis=1, keepdims=True), scores[kept]
 
 
-def _best(found: list[tuple[Boxes, Floats]], limit: int) -> tuple[Boxes, Floats]:
-    boxes, scores = (np.concatenate(column) for column in zip(*found, strict=True))
-    best = np.argsort(-scores, kind="stable")[: 12 * limit]
-    return _merged(boxes[best], scores[best], limit)
+class _Sight(NamedTuple):
+    """What the network sees at one scale. Boxes are in the picture's own pixels."""
+
+    boxes: Boxes
+    scores: Floats
+    lettering: Floats
+    scale: Floats  # (4,): from the network's pixels to the picture's
 
 
-def _looks(
-    network: Network, pixels: Pixels, sides: list[int], least: float
-) -> Iterator[tuple[Boxes, Floats, Any, Floats]]:
-    """For each scale, largest first: the boxes that suit it, their scores, the other outputs, and the way back."""
-    height, width = pixels.shape[:2]
-    for side in sides:
-        size = network_size(width, height, side)
-        pixels, scale = resize(pixels, *size), np.array([width / size[0], height / size[1]], np.float32)
-        (boxes,), (scores,), *others = network.run(pixels[None])
-        boxes, scores = boxes[scores > least], scores[scores > least]
-        fitting = (area(boxes) < _LARGEST**2) | (side == sides[-1])
-        yield boxes[fitting] * np.tile(scale, 2), scores[fitting], others, scale
+def _sized(boxes: Boxes) -> Indices:
+    return (boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= _MIN_SIDE
 
 
 class Finder:
-    """`network` finds logos and lettering. `symbols` is slower, and sees more of the bare symbols on goods."""
+    def __init__(self, network: Network) -> None:
+        self._network = network
 
-    def __init__(self, network: Network, symbols: Network) -> None:
-        self._network, self._symbols = network, symbols
+    def _look(self, view: Pixels, pixels: Pixels, least: float, largest: float = math.inf) -> _Sight:
+        """At `view`, which is `pixels` at a `network_size`."""
+        (boxes,), (scores,), (lettering,) = self._network.run(view[None])
+        rows = np.flatnonzero(scores > least)
+        rows = rows[area(boxes[rows]) < largest**2]
+        scale = np.divide(pixels.shape[1::-1] * 2, view.shape[1::-1] * 2, dtype=np.float32)
+        return _Sight(clip(boxes[rows] * scale, *pixels.shape[1::-1]), scores[rows], lettering, scale)
 
     def propose(self, pixels: Pixels, full_side: int = 0, plan: Plan = DEFAULT_PLAN) -> Found:
         """What it finds in `pixels`. `full_side` is the picture's longer side before any reduction."""
         height, width = pixels.shape[:2]
         full_side = full_side or max(width, height)
-        sides, found, traced = plan.scales(full_side), [], []
-        looks = _looks(self._network, pixels, sides, plan.min_score)
-        for side, (boxes, scores, ((lettering,),), scale) in zip(sides, looks, strict=True):
-            found.append((boxes, scores))
-            lines, scores = trace_lines(lettering)
-            fitting = ((lines[:, 4] < _TALLEST) | (side == sides[-1])) & ((lines[:, 4] > _LOWEST) | (side == sides[0]))
-            traced.append((moved(lines[fitting], scale), scores[fitting]))
-        boxes, scores = _best(found, allowance(plan.boxes, full_side))
-        if plan.symbols:
-            boxes, scores = self._with_symbols(boxes, scores, pixels, full_side, plan)
-        content = _content(shrink(pixels, _SMALL)) * as_boxes([width, height] * 2)
-        boxes, scores = _with_content(clip(boxes, width, height), scores, content)
-        sized = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= _MIN_SIDE
-        if plan.magnified and sides[0] < max(width, height):
-            small = sized & (area(boxes) * (sides[0] / max(width, height)) ** 2 < _SMALL_SIGN**2)
+        sides, views, found, traced = plan.scales(full_side), [pixels], [], []
+        for side in sides:
+            views.append(resize(views[-1], *network_size(width, height, side)))
+            widest = side == sides[-1]
+            sight = self._look(views[-1], pixels, plan.min_score, math.inf if widest else _LARGEST)
+            found.append(sight[:2])
+            lines, scores = trace_lines(sight.lettering)
+            if len(lines):
+                fitting = ((lines[:, 4] < _TALLEST) | widest) & ((lines[:, 4] > _LOWEST) | (side == sides[0]))
+                lines, scores = moved(lines[fitting], sight.scale[:2]), scores[fitting]
+            traced.append((lines, scores))
+        boxes, scores = (np.concatenate(column) for column in zip(*found, strict=True))
+        boxes, scores = _best(boxes, scores, allowance(plan.boxes, full_side) - 1)
+        boxes, scores = _with_content(boxes, scores, _content(views[1]) * as_boxes([width, height] * 2))
+        boxes, scores = boxes[sized := _sized(boxes)], scores[sized]
+        if plan.magnified and sides[0] < _SHRUNK * max(width, height):
+            small = (scores > _LIKELY) & (area(boxes) * (sides[0] / max(width, height)) ** 2 < _SMALL_SIGN**2)
             seen = line_boxes(np.concatenate([lines[sure > _SURE_LINE] for lines, sure in traced]))
             unread = boxes[small & (intersection(boxes, seen).max(axis=1, initial=0) < 0.3 * area(boxes))]
             chosen = suppress(
@@ -106,7 +118,17 @@ class Finder:
             )
             traced += self._magnified(pixels, unread[chosen])
         lines, line_scores = (np.concatenate(column) for column in zip(*traced, strict=True))
-        return Found(boxes[sized], scores[sized], distinct_lines(lines, line_scores, allowance(plan.lines, full_side)))
+        return Found(boxes, scores, distinct_lines(lines, line_scores, allowance(plan.lines, full_side)))
+
+    def propose_further(self, pixels: Pixels, known: Boxes, plan: Plan) -> tuple[Boxes, Floats]:
+        """Boxes and scores from a scale between those of `propose`, where some logos are seen better."""
+        height, width = pixels.shape[:2]
+        view = resize(pixels, *network_size(width, height, plan.scale_between(max(width, height))))
+        boxes, scores = _best(
+            *self._look(view, pixels, plan.min_score)[:2], allowance(plan.further, max(width, height))
+        )
+        new = iou(boxes, known).max(axis=1, initial=0) < _SAME
+        return boxes[new], scores[new]
 
     def _magnified(self, pixels: Pixels, boxes: Boxes) -> list[tuple[Lines, Floats]]:
         """The lettering in small boxes, which are enlarged side by side on sheets. Close lines then come apart."""
@@ -126,18 +148,10 @@ class Finder:
                 traced.append((moved(lines[within], 1 / zoom, -shift / zoom), scores[within]))
         return traced
 
-    def _with_symbols(
-        self, boxes: Boxes, scores: Floats, pixels: Pixels, full_side: int, plan: Plan
-    ) -> tuple[Boxes, Floats]:
-        """Only boxes that are nearly the same are merged: where the two differ, the embedder can choose."""
-        looks = _looks(self._symbols, pixels, plan.symbol_scales(full_side), plan.min_score / _SHYNESS)
-        own, own_scores = _best([(look[0], look[1] * _SHYNESS) for look in looks], allowance(plan.symbols, full_side))
-        return _merged(np.concatenate([boxes, own]), np.append(scores, own_scores).clip(0, 1), None, _SAME)
-
 
 def _with_content(boxes: Boxes, scores: Floats, content: Boxes) -> tuple[Boxes, Floats]:
     """The content's box is exact, so it replaces one of the network's that is nearly the same."""
-    same = iou(boxes, content)[:, 0] > 0.85
+    same = iou(boxes, content)[:, 0] > _SAME
     score = scores[same].max(initial=_CONTENT_SCORE)
     boxes, scores = np.concatenate([boxes[~same], content]), np.append(scores[~same], np.float32(score))
     order = np.argsort(-scores, kind="stable")

@@ -16,8 +16,11 @@ _LEAST_CELLS = 1.5
 def trace_lines(lettering: Floats) -> tuple[Lines, Floats]:
     """Each patch of the map as a line that runs rightwards, and its score. The patch's moments place it."""
     logits, log_heights = lettering
-    count, patches = cv2.connectedComponents((logits > _ON_LINE).view(np.uint8), connectivity=4)
-    rows, columns = np.nonzero(patches)
+    on_line = logits > _ON_LINE
+    rows, columns = np.divmod(np.flatnonzero(on_line), on_line.shape[1])
+    if not len(rows):
+        return as_lines([]), np.zeros(0)
+    count, patches = cv2.connectedComponents(on_line.view(np.uint8), connectivity=4)
     patch, weights = patches[rows, columns] - 1, 1 / (1 + np.exp(-logits[rows, columns]))
     mass = np.bincount(patch, weights, count - 1)
 
@@ -41,6 +44,8 @@ def trace_lines(lettering: Floats) -> tuple[Lines, Floats]:
 
 def distinct_lines(lines: Lines, scores: Floats, limit: int) -> Lines:
     """The best, where several scales saw one line. Long and tall lines go first: they are the likeliest to be read."""
+    if len(lines) < 2:
+        return lines[:limit]
     boxes, heights = line_boxes(lines), lines[:, 4]
     clashes = (containment(boxes, boxes) > 0.7) & (np.abs(np.log(heights[:, None] / heights)) < 0.15)
     clashes &= np.abs(np.log(lengths(lines)[:, None] / lengths(lines))) < 0.15

@@ -14,7 +14,7 @@ from logoscope.recognition.enrolment import Form, Inscription
 from logoscope.recognition.plans import Plan
 
 _SIDE, _MARGIN = 300, 42
-_READING = Plan(zoom=0.52, widest_step=2, min_score=1, boxes=1, symbols=0, lines=8, verified=0)
+_READING = Plan(zoom=0.52, widest_step=2, min_score=1, boxes=1, shortlisted=0, lines=8, verified=0)
 _MOST, _LEAST = 0.72, 0.05  # shares of the logo's area that a part may take up
 
 

@@ -38,6 +38,8 @@ def sighted_in(boxes: Boxes, brands: Indices, sightings: Sequence[Sighting]) -> 
 
 def fragments(boxes: Boxes, words: Boxes) -> Floats:
     """For each box, from 0 to 1, how plainly it cuts through a word."""
+    if not len(words):
+        return np.zeros(len(boxes))
     shared = intersection(boxes, words)
     taken = shared / np.maximum(area(words), 1)
     inside = shared > 0.55 * area(boxes)[:, None]

@@ -14,6 +14,7 @@ from logoscope.core.files import atomic_path
 from logoscope.runtime.session import SHIPPED
 
 USUAL_BRANDS = 8  # in the galleries that the models are fitted on
+PLAUSIBLE, SURE = -2.5, 3.0  # logits
 
 
 class ShapeEvidence(NamedTuple):

@@ -1,6 +1,7 @@
 """What is known of a photo while it is named."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,14 +37,26 @@ class Case:
         fitting = [bool(one.word.share) and one.running == running for one in self.sightings]
         return np.flatnonzero(np.array(fitting, bool) & (self.alone > _WORTH_A_BOX))
 
+    @cached_property
     def names(self) -> list[Sighting]:
         """The sightings that may be logos."""
         return [self.sightings[at] for at in self.worthy(running=False)]
 
-    def read_in(self, boxes: Boxes, brands: Indices) -> Floats:
+    @cached_property
+    def name_logits(self) -> Floats:
+        return self.alone[self.worthy(running=False)]
+
+    @cached_property
+    def shown(self) -> Indices:
+        """For each of `names`, whether it is known to be in the logo, and not guessed."""
+        return np.array([not name.word.guessed for name in self.names], bool)
+
+    def read_in(self, boxes: Boxes, brands: Indices, counting: Indices | bool = True) -> Floats:
         """For each box, the logits by which the best sighting of its brand in it is better than none."""
-        sighted = by_name.sighted_in(boxes, brands, self.names())
-        return (sighted * (self.alone[self.worthy(running=False)] - _WORTH_A_BOX)).max(axis=1, initial=0)
+        if not self.names:
+            return np.zeros(len(boxes))
+        sighted = by_name.sighted_in(boxes, brands, self.names) & counting
+        return (sighted * (self.name_logits - _WORTH_A_BOX)).max(axis=1)
 
     def note(self, model: str, boxes: Boxes, brands: Indices, evidence: Floats, rows: Indices) -> None:
         if self.record is not None:
@@ -58,3 +71,4 @@ class Places(NamedTuple):
     logits: Floats  # of the shape
     fits: Floats  # the logit that the box fits the logo
     claims: Floats  # Where two places turn out to be one logo, the box of the higher stands.
+    read: Floats  # as `Case.read_in` gives

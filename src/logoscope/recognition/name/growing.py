@@ -7,25 +7,30 @@ import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats
 from logoscope.recognition.describe import Regions
+from logoscope.recognition.name.matcher import Matches
 
-Judge: TypeAlias = Callable[[Boxes], tuple[Regions, Floats]]  # boxes, described, and their logits
+Judged: TypeAlias = tuple[Regions, Matches, Floats]  # boxes, and their logits
 
 _ROUNDS = 3
 _STEP = 0.18 * np.diag([-1, -1, 1, 1])  # Each edge outwards, by a share of the box's size.
 _LEAST_GAIN = 0.2  # Less may be only noise, which would make boxes unsteady.
 
 
-def grown(box: Boxes, logit: float, judge: Judge) -> Iterator[Regions]:
+def _best(judged: Judged) -> Judged:
+    row = np.array([judged[2].argmax()])
+    return judged[0].take(row), judged[1].take(row), judged[2][row]
+
+
+def grown(box: Boxes, logit: float, judge: Callable[[Boxes], Judged]) -> Iterator[Judged]:
     """Versions of `box`, each larger and more like the brand than the last."""
     moves = _STEP * np.tile(box[2:] - box[:2], 2)
     for _ in range(_ROUNDS):
-        tried, logits = judge(box + moves)
-        moves = moves[logits > logit + _LEAST_GAIN]  # An edge that gained nothing is not tried again.
+        tried = judge(box + moves)
+        moves = moves[tried[2] > logit + _LEAST_GAIN]  # An edge that gained nothing is not tried again.
         if not len(moves):
             return
+        best = _best(tried)
         if len(moves) > 1:
-            together, both = judge(box + moves.sum(axis=0, keepdims=True))
-            tried, logits = Regions.joined([tried, together]), np.append(logits, both)
-        best = tried.take([int(logits.argmax())])
+            best = max(best, judge(box + moves.sum(axis=0, keepdims=True)), key=lambda one: one[2][0])
         yield best
-        box, logit = best.boxes[0], logits.max()
+        box, logit = best[0].boxes[0], best[2][0]

@@ -1,7 +1,6 @@
 """Comparing boxes' vectors with a gallery's."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,13 +34,16 @@ class _Rows:
         self._first = np.cumsum([0, *(sum(map(len, own)) for own in vectors)]).tolist()
         self.brands = np.repeat(np.arange(len(vectors)), np.diff(self._first))
         self.references = np.repeat(np.arange(len(arrays)), [len(array) for array in arrays])
+        cohort = cohort[: len(cohort) // _NEIGHBOURS * _NEIGHBOURS]
+        cohort = np.concatenate([cohort[group::_NEIGHBOURS] for group in range(_NEIGHBOURS)])
         self._products, self._cohort_size = DotProducts(np.concatenate([cohort, matrix])), len(cohort)
         cohort_alone = DotProducts(cohort) if len(matrix) > len(cohort) else self._products
         blocks = np.array_split(matrix, len(matrix) // 1024 + 1)
         self.cohort = np.concatenate([self._nearness(cohort_alone.run(block)[0]) for block in blocks])
 
     def _nearness(self, products: Floats) -> Floats:
-        return np.partition(products[:, : self._cohort_size], -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS:].mean(axis=1)
+        """The mean of the nearest in each of some equal groups, which needs no sorting."""
+        return products[:, : self._cohort_size].reshape(len(products), _NEIGHBOURS, -1).max(axis=2).mean(axis=1)
 
     def compare(self, vectors: Floats) -> tuple[Floats, Floats]:
         """Each vector's similarity to every row, and to the nearest of the cohort."""
@@ -49,7 +51,15 @@ class _Rows:
         return products[:, self._cohort_size :], self._nearness(products)
 
     def span(self, brand: int) -> slice:
-        return slice(0, self._first[-1]) if brand == ANY_BRAND else slice(self._first[brand], self._first[brand + 1])
+        return slice(self._first[brand], self._first[brand + 1])
+
+    def best(self, ranks: Floats, brands: Indices) -> Indices:
+        """For each vector, the row of highest rank among those of its entry of `brands`."""
+        rows = ranks.argmax(axis=1)
+        for at in np.flatnonzero(brands != ANY_BRAND).tolist():
+            span = self.span(brands[at])
+            rows[at] = span.start + ranks[at, span].argmax()
+        return rows
 
 
 class Matches(NamedTuple):
@@ -60,6 +70,16 @@ class Matches(NamedTuple):
     lettered: Indices  # booleans: whether that view has lettering that the reader can read
     lockups: Indices  # booleans: whether it is the whole of a logo that has parts
     evidence: Floats  # (boxes, the fields of `ShapeEvidence`)
+
+    @classmethod
+    def blank(cls, brands: Indices) -> "Matches":
+        count = len(brands)
+        evidence = np.zeros((count, len(ShapeEvidence._fields)), np.float32)
+        return cls(brands.copy(), np.zeros(count, int), np.zeros(count, bool), np.zeros(count, bool), evidence)
+
+    @classmethod
+    def joined(cls, groups: Iterable["Matches"]) -> "Matches":
+        return cls(*map(np.concatenate, zip(*groups, strict=True)))
 
     def take(self, rows: Indices) -> "Matches":
         return Matches(*(field[rows] for field in self))
@@ -95,17 +115,11 @@ class Matcher:
     def match(self, regions: Regions, brands: Indices, words: Boxes) -> Matches:
         """Each region with its entry of `brands`, which has references, or with the nearest for `ANY_BRAND`."""
         products, box_cohort = self._views.compare(regions.embeddings)
-        spans = map(self._views.span, brands.tolist())
-        rows = np.array(
-            [
-                span.start + (own[span] - self._handicap[span]).argmax()
-                for own, span in zip(products, spans, strict=True)
-            ]
-        )
+        rows = self._views.best(products - self._handicap, brands)
         brands, nearest = self._views.brands[rows], products[np.arange(len(rows)), rows]
         evidence = ShapeEvidence(
             nearest=nearest,
-            consensus=np.array([self._consensus(*pair) for pair in zip(products, brands.tolist(), strict=True)]),
+            consensus=self._consensus(products, brands, nearest),
             unusual_pose=_UNUSUAL[self._poses[rows]],
             part=self._forms[rows] != Form.WHOLE,
             reference_cohort=self._views.cohort[rows],
@@ -113,7 +127,7 @@ class Matcher:
             plain=np.maximum((regions.embeddings @ self._plain.T).max(axis=1) - nearest + 0.1, 0),
             stretch=(np.abs(log_aspect(regions.boxes) - self._aspects[rows]) - _USUAL_STRETCH).clip(0, 0.8),
             smallness=np.log(32 / np.sqrt(area(regions.boxes)).clip(8, 32)),
-            wholeness=regions.wholeness.clip(-6, 4),
+            wholeness=regions.wholeness,
             finder=np.log(regions.finder_scores),
             fragment=fragments(regions.boxes, words),
         )
@@ -121,23 +135,26 @@ class Matcher:
             brands, self._poses[rows], self._lettered[rows], self._lockups[rows], np.array(evidence, np.float32).T
         )
 
-    def _consensus(self, products: Floats, brand: int) -> float:
-        own, starts = products[self._views.span(brand)], self._starts[brand]
-        if len(starts) == 1:
-            return float(own.max())
-        each = np.maximum.reduceat(own, starts).tolist()
-        return math.log(sum(math.exp(one * _CONSENSUS_SHARPNESS) for one in each) / len(each)) / _CONSENSUS_SHARPNESS
+    def _consensus(self, products: Floats, brands: Indices, nearest: Floats) -> Floats:
+        consensus = nearest.copy()
+        for brand in set(brands.tolist()):
+            if len(starts := self._starts[brand]) > 1:
+                rows = brands == brand
+                each = np.maximum.reduceat(products[rows, self._views.span(brand)], starts, axis=1)
+                consensus[rows] = np.log(np.exp(each * _CONSENSUS_SHARPNESS).mean(axis=1)) / _CONSENSUS_SHARPNESS
+        return consensus
 
-    def verify(self, vectors: Floats, brands: Indices) -> tuple[Indices, VerifierEvidence]:
-        """As `match`, for the verifier's vectors. What they can't tell is left at 0."""
+    def likeness(self, vectors: Floats) -> Callable[[Indices], tuple[Indices, VerifierEvidence]]:
+        """As `match`, for the verifier's vectors: a function of the brands. What they can't tell is left at 0."""
         portraits = self._portraits
         products, box_cohort = portraits.compare(vectors)
-        ranks = products - _COHORT_SHARE * portraits.cohort
-        spans = map(portraits.span, brands.tolist())
-        rows = np.array([span.start + own[span].argmax() for own, span in zip(ranks, spans, strict=True)])
-        brands, chosen, unknown = portraits.brands[rows], (np.arange(len(rows)), rows), np.zeros(len(rows))
-        rivals = np.where(portraits.brands == brands[:, None], -1, ranks).max(axis=1)
-        lead = ranks[chosen] - np.maximum(
-            rivals, box_cohort - _COHORT_SHARE * portraits.cohort[rows] - _COHORT_AS_RIVAL
-        )
-        return brands, VerifierEvidence(products[chosen], portraits.cohort[rows], box_cohort, lead, *[unknown] * 3)
+        ranks, unknown = products - _COHORT_SHARE * portraits.cohort, np.zeros((3, len(vectors)))
+
+        def to(brands: Indices) -> tuple[Indices, VerifierEvidence]:
+            rows = portraits.best(ranks, brands)
+            brands, chosen, cohort = portraits.brands[rows], (np.arange(len(rows)), rows), portraits.cohort[rows]
+            rivals = np.where(portraits.brands == brands[:, None], -1, ranks).max(axis=1)
+            lead = ranks[chosen] - np.maximum(rivals, box_cohort - _COHORT_SHARE * cohort - _COHORT_AS_RIVAL)
+            return brands, VerifierEvidence(products[chosen], cohort, box_cohort, lead, *unknown)
+
+        return to

@@ -70,20 +70,18 @@ def _rearranged(mark: Mark, rng: Rng) -> Mark:
     return lockup(rng, emblem, name) if emblem.aspect < 2.5 < name.aspect else mark
 
 
-def _vary(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
+def varied(pixels: Pixels, box: Boxes, rng: Rng) -> tuple[Pixels, Boxes]:
     """A real logo, a little turned, at a lower resolution and perhaps in other colours."""
     size = box[0, 2:] - box[0, :2]
     scale = min(1.0, log_uniform(rng, 30, 100) / float(np.sqrt(size.prod())))
     width, height = np.maximum(size * scale * 1.4, 8).astype(int).tolist()
     turn = cv2.getRotationMatrix2D(tuple((box[0, :2] + size / 2).tolist()), rng.normal(0, 4), scale * 2)
     turn[:, 2] += [width, height] - (box[0, :2] + size / 2)
-    varied = resize(
-        cv2.warpAffine(pixels, turn, (2 * width, 2 * height), borderMode=cv2.BORDER_REPLICATE), width, height
-    )
-    varied = varied[..., rng.permutation(3)] if rng.random() < 0.4 else varied
-    varied = 255 - varied if rng.random() < 0.3 else varied
+    own = resize(cv2.warpAffine(pixels, turn, (2 * width, 2 * height), borderMode=cv2.BORDER_REPLICATE), width, height)
+    own = own[..., rng.permutation(3)] if rng.random() < 0.4 else own
+    own = 255 - own if rng.random() < 0.3 else own
     centre, half = np.array([width, height]) / 2, size * scale / 2
-    return photograph(np.ascontiguousarray(varied, np.float32), rng), as_boxes([*(centre - half), *(centre + half)])
+    return photograph(np.ascontiguousarray(own, np.float32), rng), as_boxes([*(centre - half), *(centre + half)])
 
 
 class PairSampler:
@@ -126,7 +124,7 @@ class PairSampler:
         return list(dict.fromkeys(at for own in nearest for at in (own[0], *rng.permutation(own[1:])[:2].tolist())))
 
     def _shaken(self, crop: Crop, rng: Rng) -> Pixels:
-        pixels, box = _vary(*crop, rng)
+        pixels, box = varied(*crop, rng)
         return cut(pixels, loosened(box, rng), *self._size)
 
     def _look_alikes(self, rng: Rng, memory: Tensor, count: int) -> list[int]:
@@ -162,7 +160,7 @@ class PairSampler:
         """Two examples of a brand. A like shape makes it likely that both show the same one of its logos."""
         first, *others = (pick(rng, examples) for _ in range(6))
         second = min(others, key=lambda other: abs(log_aspect(other[1]) - log_aspect(first[1]))[0])
-        return [_vary(*first, rng), _vary(*second, rng)]
+        return [varied(*first, rng), varied(*second, rng)]
 
     def _clutter(self, rng: Rng) -> Pixels:
         if len(self._decoys) and rng.random() < 0.85:

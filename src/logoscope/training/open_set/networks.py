@@ -1,4 +1,4 @@
-"""The finder, the embedder and the reader in PyTorch. Searching runs their exported copies."""
+"""The finder, the embedder, the scout and the reader in PyTorch. Searching runs their exported copies."""
 
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.proposals import ProposalHead, Proposals
-from logoscope.recognition.describe import embedder
+from logoscope.recognition.describe import embedder, scout
 from logoscope.recognition.spelling import CLASSES
 from logoscope.runtime.hub import timm_model
 from logoscope.training.checkpoint import load_tensors, save_tensors
@@ -96,6 +96,12 @@ class FinderNetwork(nn.Module):
         return proposals.boxes_xyxy(), proposals.scores(), lettering
 
 
+def _standardised(crops: Tensor) -> Tensor:
+    pixels = crops.permute(0, 3, 1, 2).float()
+    pixels = pixels - pixels.mean((2, 3), keepdim=True)
+    return pixels * torch.rsqrt((pixels * pixels).mean((1, 2, 3), keepdim=True) + 36)
+
+
 class EmbedderNetwork(nn.Module):
     """Maps crops to unit vectors that are close for the same logo, and judges whether a crop is a whole logo."""
 
@@ -110,11 +116,32 @@ class EmbedderNetwork(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         """(count, height, width, 3) bytes to embeddings (count, dimensions) and wholeness logits (count,)."""
-        pixels = crops.permute(0, 3, 1, 2).float()
-        pixels = pixels - pixels.mean((2, 3), keepdim=True)
-        pixels = pixels * torch.rsqrt((pixels * pixels).mean((1, 2, 3), keepdim=True) + 36)
-        output = self.head(self.backbone(pixels)[0]).float()
+        output = self.head(self.backbone(_standardised(crops))[0]).float()
         return nn.functional.normalize(self.centre(output[:, 1:])), output[:, 0]
+
+
+class ScoutNetwork(nn.Module):
+    """Gives what the embedder would, roughly, from a crop of half the size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            _conv(3, 32, 4, 2),
+            _conv(32, 64, 3, 2),
+            _Residual(_conv(64, 64)),
+            _conv(64, 128, 3, 2),
+            _Residual(_conv(128, 128)),
+            _Residual(_conv(128, 128)),
+            _conv(128, 256, 3, 2),
+            nn.Conv2d(256, 768, (scout.HEIGHT // 16, scout.WIDTH // 16)),
+            nn.ReLU(inplace=True),
+            nn.Flatten(),
+            nn.Linear(768, embedder.DIMENSIONS + 1),
+        )
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.layers(_standardised(crops)).float()
+        return functional.normalize(output[:, 1:]), output[:, 0]
 
 
 class ReaderNetwork(nn.Module):

@@ -7,14 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from logoscope.detector.first_stage import FirstStage
+from logoscope.recognition.describe.scout import Scout
 from logoscope.recognition.name.verifier import square_crop
 from logoscope.training.export import export_onnx, quantize
 from logoscope.training.open_set.corpus import Corpus
 from logoscope.training.open_set.embedder_data import PairSampler
 from logoscope.training.open_set.finder_data import SceneSampler
-from logoscope.training.open_set.networks import EmbedderNetwork, FinderNetwork, ReaderNetwork
+from logoscope.training.open_set.networks import EmbedderNetwork, FinderNetwork, ReaderNetwork, ScoutNetwork
 from logoscope.training.open_set.reader import LineSampler
+from logoscope.training.open_set.scout import logo_views
 from logoscope.training.open_set.verifier import VerifierNetwork, even_out_ranges, lessons
 
 
@@ -33,18 +34,23 @@ def _export(
     quantize(floats, path, ({"pictures": batch.numpy()} for batch in batches), keep_float)
 
 
-def export_finder(network: FinderNetwork | FirstStage, corpus: Corpus, path: Path, examples: int = 48) -> None:
+def export_finder(network: FinderNetwork, corpus: Corpus, path: Path, examples: int = 48) -> None:
     """The last 1×1 layers stay in floating point: they are cheap, and boxes are sensitive to them."""
     sampler, rng = SceneSampler(corpus), np.random.default_rng(0)
     scenes = [torch.from_numpy(sampler.scene(rng)[0][None]) for _ in range(examples)]
     last = "guide", "refine", "lettering.1"
-    outputs, axes = ["boxes", "scores", *["lettering"] * isinstance(network, FinderNetwork)], {1: "height", 2: "width"}
+    outputs, axes = ["boxes", "scores", "lettering"], {1: "height", 2: "width"}
     _export(network, scenes, outputs, axes, path, lambda name: any(layer in name for layer in last))
 
 
 def export_embedder(network: EmbedderNetwork, corpus: Corpus, path: Path, examples: int = 96) -> None:
     batches = PairSampler(corpus, examples).batches(np.random.default_rng(0), torch.zeros(len(corpus.marks), 1))
     _export(network, next(batches).crops.split(32), ["embeddings", "wholeness"], {}, path)
+
+
+def export_scout(network: ScoutNetwork, corpus: Corpus, path: Path, examples: int = 128) -> None:
+    crops = np.concatenate([Scout.cut(*crop) for crop in logo_views(corpus, np.random.default_rng(0), examples)])
+    _export(network, torch.from_numpy(crops).split(32), ["embeddings", "wholeness"], {}, path)
 
 
 def export_reader(network: ReaderNetwork, corpus: Corpus, path: Path, examples: int = 24) -> None:

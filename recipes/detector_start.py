@@ -1,4 +1,4 @@
-"""Trains the symbol finder, which `lite` detectors also start from: python recipes/symbol_finder.py DATA OUT"""
+"""Trains the first stage that `lite` detectors start from: python recipes/detector_start.py DATA OUT"""
 
 import corpus
 import torch
@@ -13,5 +13,5 @@ from logoscope.training.open_set.networks import load_network
 arguments = read_arguments(__doc__, steps=6000)
 torch.manual_seed(0)
 network = load_network(FirstStage(LITE), arguments.start) if arguments.start else FirstStage(LITE, pretrained=True)
-train("symbol-finder", network, finder_task(network, corpus.load(arguments.data)[0], rate=9e-4), arguments)
+train("first-stage", network, finder_task(network, corpus.load(arguments.data)[0], rate=9e-4), arguments)
 save_first_stage(network, arguments.out / "detector-start.safetensors")

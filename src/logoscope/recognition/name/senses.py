@@ -1,0 +1,26 @@
+"""The ways in which naming may look at a photo again."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from logoscope.core.arrays import Boxes, Floats, Pixels
+from logoscope.recognition.describe import Regions
+from logoscope.recognition.describe.embedder import Embedder
+from logoscope.recognition.networks import Networks
+from logoscope.recognition.plans import Plan
+
+
+class Senses(NamedTuple):
+    scout: Embedder
+    embedder: Embedder
+    verify: Callable[[Pixels], Floats]  # the verifier's vectors for crops
+    look_further: Callable[[Pixels, Boxes, Plan], Regions]  # for a picture, and the boxes that are known in it
+
+    @classmethod
+    def of(cls, networks: Networks) -> "Senses":
+        """The verifier is opened when it is first asked."""
+
+        def look_further(pixels: Pixels, known: Boxes, plan: Plan) -> Regions:
+            return Regions.embedded(pixels, *networks.finder.propose_further(pixels, known, plan), networks.scout)
+
+        return cls(networks.scout, networks.embedder, lambda crops: networks.verifier.embed(crops), look_further)
