@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from logoscope.runtime import compiled, session
-from logoscope.runtime.session import SHIPPED, Session
+from logoscope.runtime.session import SHIPPED, Session, SmallSession
 
 
 @pytest.fixture
@@ -44,6 +44,13 @@ def test_a_kept_network_gives_the_very_same(path, folder, compilations):
     assert len(compilations) == 1
     np.testing.assert_equal(outputs(first), outputs(second))
     assert second._model.get_property("NUM_STREAMS") == first._model.get_property("NUM_STREAMS")
+
+
+def test_a_kept_network_is_copied_for_a_size_that_recurs(packaged, folder, compilations):
+    expected, kept = outputs(Session(packaged)), SmallSession(packaged)
+    for _ in range(session._USES_FOR_A_COPY + 2):
+        np.testing.assert_equal(outputs(kept), expected)
+    assert len(compilations) == 1
 
 
 def test_other_weights_or_another_processor_are_compiled_anew(packaged, folder, compilations, monkeypatch):

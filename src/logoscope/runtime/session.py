@@ -180,6 +180,8 @@ class SmallSession(Session):
         return SmallSession, (self._path,)
 
     def _copy(self) -> Run:
+        if not self._content:  # A packaged one may have been imported, and what that exports can't be imported.
+            return _Runner(_compile_packaged(self._path)).run
         self._model.export_model(content := io.BytesIO())
         return _Runner(openvino_core().import_model(content.getvalue(), "CPU", _settings())).run
 
