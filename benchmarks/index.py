@@ -27,7 +27,7 @@ from logoscope.core.effort import Effort
 from logoscope.core.errors import UnreadableFileError
 from logoscope.datasets.read import read_labels
 from logoscope.evaluation.evaluate import evaluate
-from logoscope.index.query import CHECKS
+from logoscope.index.query import CHECKS, Checks
 from logoscope.index.query.scan import vector_search
 from logoscope.index.store import CATALOGUE, Tally, write_given_inputs
 from logoscope.index.store.codes import decode_vectors, encode_vectors
@@ -58,7 +58,9 @@ def accuracy(data: Path, out: Path, every: int) -> None:
     score("direct", [sample.path for sample in labelled.samples])
     print(f"{data.name}: {len(labelled.samples)} photos, {size_of(index) / len(labelled.samples):,.0f} bytes each")
     score("index", index)
-    with patch.dict(CHECKS, {Effort.BALANCED: 0}):  # as in a pile so large that others fill the allowance
+    with patch.dict(CHECKS, {Effort.BALANCED: CHECKS[Effort.BALANCED]._replace(least=0)}):
+        score("as in a pile of many such sets", index)
+    with patch.dict(CHECKS, {Effort.BALANCED: Checks(0, 0)}):  # as where unrelated photos fill the allowance
         score("only hits checked", index)
     with patch.object(logoscope.Index, "picture", side_effect=UnreadableFileError("", "")):
         score("no originals", index)

@@ -11,11 +11,13 @@ from PIL import Image
 from logoscope import Index, LogoscopeError, Options, Search, build_index, find
 from logoscope.core.boxes import as_boxes, iou
 from logoscope.exposure.report import write_report
-from logoscope.index.query import only
+from logoscope.index.described import Describer
+from logoscope.index.query import CHECKS, Checks, only
+from logoscope.index.query.scan import PROSPECT, Scanner
 from logoscope.media.video.writing import writing_video
-from logoscope.recognition.describe.finder import Finder
 from logoscope.review.decisions import Decisions
 from logoscope.search.folder import Run
+from logoscope.search.open_set import GallerySpotter
 
 
 @pytest.fixture(scope="module")
@@ -44,22 +46,11 @@ def direct(made, monkeypatch):
 
 
 @pytest.fixture
-def no_finder(made, monkeypatch):
-    """From here on, only pictures whose descriptions did not fit are described again, and `unseen` more."""
-    abridged = [one.abridged for one in Index(made / "pile").described() if one.description]
-    assert sum(abridged) <= len(abridged) - 3
-    propose = Finder.propose
-
-    def forbid(unseen=0):
-        allowed = iter(range(sum(abridged) + unseen))
-
-        def counted(*arguments):
-            assert next(allowed, None) is not None, "a picture was described again"
-            return propose(*arguments)
-
-        monkeypatch.setattr(Finder, "propose", counted)
-
-    return forbid
+def searched(monkeypatch):
+    """The photos and frames that an index has searched afresh."""
+    photos, spot = [], GallerySpotter.spot
+    monkeypatch.setattr(GallerySpotter, "spot", lambda spotter, photo: photos.append(photo) or spot(spotter, photo))
+    return photos
 
 
 def assert_alike(results, standard, sure=0.75):
@@ -74,11 +65,12 @@ def assert_alike(results, standard, sure=0.75):
                 assert iou(as_boxes(found.box), as_boxes(others)).max(initial=0) > 0.5, (first.source, found)
 
 
-def test_an_index_gives_what_a_direct_search_does(direct, example_gallery, tmp_path, no_finder):
-    no_finder()
+def test_an_index_gives_what_a_direct_search_does(direct, example_gallery, tmp_path):
     results = find(example_gallery, "pile", tmp_path, annotate_video=True)
     assert_alike(results, direct)
     assert not any(result.unchecked for result in results)
+    with_hits = {one.source: one.detections for one in results if one.detections and one.time is None}
+    assert with_hits.items() <= {one.source: one.detections for one in direct}.items()
     assert [result.to_record() for result in find(example_gallery, "pile", tmp_path, annotate_video=True)] == [
         result.to_record() for result in sorted(results, key=lambda one: one.error is not None)
     ]
@@ -87,6 +79,19 @@ def test_an_index_gives_what_a_direct_search_does(direct, example_gallery, tmp_p
     assert max(one.seconds for one in write_report(tmp_path).brands) == 1.5
     with pytest.raises(LogoscopeError, match="other inputs"):
         find(example_gallery, "in", tmp_path, annotate_video=True)
+
+
+@pytest.mark.parametrize(("checks", "expected"), [((0, 0), 1), ((1, 0), 2), ((0, 1), 2), ((1, 1), 3), ((9, 1), 3)])
+def test_a_brands_hits_earn_checks_of_its_best_doubtful_pictures(
+    example_gallery, tmp_path, searched, monkeypatch, checks, expected
+):
+    for row in range(4):
+        Image.new("RGB", (64 + row, 64)).save(tmp_path / f"{row}.png")
+    prospects = np.array([(0, row, 0, logit) for row, logit in enumerate((3, -2, -3, -20))], PROSPECT)
+    monkeypatch.setattr(Scanner, "scan", lambda *_: prospects)
+    monkeypatch.setitem(CHECKS, "balanced", Checks(*checks))
+    find(example_gallery, build_index(tmp_path, tmp_path / "pile"))
+    assert sorted(photo.width - 64 for photo in searched) == list(range(expected))
 
 
 def test_without_the_originals_the_run_says_so(direct, example_gallery, tmp_path, cli):
@@ -123,9 +128,7 @@ def test_sure_hits_become_references(direct, example_gallery):
 
 
 @pytest.mark.parametrize("inputs", ["in", "pile"])
-def test_a_brand_is_added_without_describing_again_and_decisions_stay(
-    direct, example_gallery, tmp_path, no_finder, inputs
-):
+def test_a_brand_is_added_from_the_index_and_decisions_stay(direct, example_gallery, tmp_path, monkeypatch, inputs):
     frame = next(result for result in direct if result.time is not None)
     first = frame.detections[0].brand
     before = find(only(example_gallery, {first}), inputs, tmp_path)
@@ -133,7 +136,7 @@ def test_a_brand_is_added_without_describing_again_and_decisions_stay(
     for result in before:
         if result.detections and not result.time:
             (decisions.accept if result.time is None else decisions.reject)(result, result.detections[0])
-    no_finder(unseen=sum(result.carried for result in before))
+    monkeypatch.setattr(Describer, "spot", lambda *_: pytest.fail("an input was described again"))
     after = find(example_gallery, inputs, tmp_path)
     assert_alike(after, direct)
     assert Run.open(tmp_path).manifest.finished and len(decisions) >= 2

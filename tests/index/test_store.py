@@ -97,7 +97,6 @@ def test_a_photo_takes_at_most_4_kb_and_keeps_its_best_regions(seed, regions, li
     stored = Shard(shard_bytes([item], [packed])).described(item, 0)
     kept, lines_kept = len(stored.description.regions.boxes), len(stored.description.readings)
     assert kept >= min(regions, 18) and lines_kept >= min(lines, 6)
-    assert stored.abridged == ((kept, lines_kept) != (regions, lines))
     assert np.allclose(stored.description.regions.boxes, description.regions.boxes[:kept], atol=0.01)
     assert ((stored.description.regions.embeddings * description.regions.embeddings[:kept]).sum(axis=1) > 0.98).all()
 

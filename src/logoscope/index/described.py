@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logoscope.core.arrays import Floats
 from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
@@ -24,7 +25,7 @@ from logoscope.search.options import Options
 from logoscope.search.searcher import Stamped
 from logoscope.search.spotter import Spotted
 
-# With `abridged`, this stands for a frame to which a search carried its hits.
+_LOGO_MODEL = 0.8, 0.53, -1.24  # logistic: the log of the finder's score, the wholeness, and the bias
 _NOTHING = Description(Regions(as_boxes([]), np.zeros(0), np.zeros((0, DIMENSIONS), np.float32), np.zeros(0)), [])
 
 
@@ -34,7 +35,7 @@ class Described(NamedTuple):
     result: Result  # its source, size, time and digest, with no hits
     description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
-    abridged: bool = False  # A search of the picture itself would weigh more than this holds.
+    carried: bool = False  # A search carried its hits to this frame, so its description is empty.
 
     @classmethod
     def of(cls, result: Result) -> "Described":
@@ -42,11 +43,17 @@ class Described(NamedTuple):
         blank = replace(result, detections=(), candidates=(), mentions=(), carried=False, seen=None)
         if result.seen is None:
             return cls(blank, None)
-        description, abridged = result.seen.description or (_NOTHING, True)
-        return cls(blank, description, result.seen.shift, abridged)
+        description, shift = result.seen
+        return cls(blank, description or _NOTHING, shift, carried=description is None)
 
 
-def placed(description: Description, scale: Sequence[float], shift: Sequence[float] = (0, 0)) -> Description:
+def logo_logits(regions: Regions) -> Floats:
+    """That each is a whole logo, of whatever brand."""
+    finder, wholeness, bias = _LOGO_MODEL
+    return finder * np.log(regions.finder_scores) + wholeness * regions.wholeness + bias
+
+
+def _placed(description: Description, scale: Sequence[float], shift: Sequence[float]) -> Description:
     """In a picture that is scaled along each axis, and then shifted."""
     regions, readings = description
     boxes = (regions.boxes * np.tile(scale, 2) + np.tile(shift, 2)).astype(np.float32)
@@ -55,21 +62,21 @@ def placed(description: Description, scale: Sequence[float], shift: Sequence[flo
     return Description(regions._replace(boxes=boxes), readings)
 
 
-def summed_up(photo: Photo, taken: Sequence[Look]) -> tuple[Description, bool]:
-    """One description in full-size pixels, from the last plan's look at each tile; and whether there were several."""
+def summed_up(photo: Photo, taken: Sequence[Look]) -> Description:
+    """One description in full-size pixels, from the last plan's look at each tile."""
     scale = np.divide((photo.width, photo.height), photo.pixels.shape[1::-1]).tolist()
     parts = [
-        placed(look.description, scale, np.multiply(look.tile[:2], scale).tolist())
+        _placed(look.description, scale, np.multiply(look.tile[:2], scale).tolist())
         for look in taken
         if look.plan == taken[-1].plan
     ]
     regions = Regions.joined(part.regions for part in parts)
     readings: list[Reading] = [reading for part in parts for reading in part.readings]
-    return Description(regions.take(np.argsort(-regions.finder_scores, kind="stable")), readings), len(taken) > 1
+    return Description(regions.take(np.argsort(-logo_logits(regions), kind="stable")), readings)
 
 
 def recipe_of(networks: Networks, effort: str) -> str:
-    """Names what makes descriptions. Those of two recipes are never mixed."""
+    """Names what makes descriptions, and the embedder, whose space they are in. Two recipes are never mixed."""
     return "-".join([*(digest for name, digest in networks.digests.items() if name != "verifier"), effort])
 
 

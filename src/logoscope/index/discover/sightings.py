@@ -8,12 +8,12 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Floats, Indices, Lines
 from logoscope.core.boxes import area, as_boxes, clip, intersection, iou, suppress
 from logoscope.core.lines import as_lines, lengths, line_boxes
+from logoscope.index.described import logo_logits
 from logoscope.recognition.describe import Description
 from logoscope.recognition.describe.embedder import DIMENSIONS
 from logoscope.recognition.describe.reader import Reading
 from logoscope.recognition.plans import allowance
 
-_LOGO_MODEL = 0.8, 0.53, -1.24  # logistic: the log of the finder's score, the wholeness, and the bias
 _LEAST_LOGIT = -2.5
 UNBOXED = -3.0  # the logit of lettering by itself
 _BOXES, _LINES = 4, 3  # in a picture of 512 pixels
@@ -64,8 +64,7 @@ def _are_letters(boxes: Boxes, lines: Lines) -> Indices:
 
 def sightings_in(description: Description, number: int, width: int, height: int) -> Sightings:
     regions, side = description.regions, max(width, height)
-    logits = _LOGO_MODEL[0] * np.log(regions.finder_scores) + _LOGO_MODEL[1] * regions.wholeness.clip(-6, 4)
-    logits += _LOGO_MODEL[2]
+    logits = logo_logits(regions)
     legible = [reading for reading in description.readings if reading.clarity > _LEGIBLE and len(reading.text) > 3]
     lines = as_lines([reading.line for reading in legible])
     whole = np.flatnonzero((logits > _LEAST_LOGIT) & ~_are_letters(regions.boxes, lines))

@@ -1,7 +1,7 @@
 """Asking an index for a gallery's brands.
 
 A scan finds the pictures that may show one. Those are named from their stored descriptions. Every hit, and each
-brand's best doubtful pictures, then get the checks that need the original.
+brand's best doubtful pictures, are then checked: the original is searched afresh.
 """
 
 import math
@@ -40,9 +40,16 @@ from logoscope.search.video import end_of, tracked_results
 from logoscope.search.video.examined import Examined
 from logoscope.search.video.thumbnails import ThumbnailKeeper
 
-# Of each brand's doubtful pictures, the best:
-NAMED = 400  # are named, and give the candidates under the threshold
-CHECKS = {Effort.FAST: 0, Effort.BALANCED: 30, Effort.THOROUGH: NAMED}  # are checked
+
+class Checks(NamedTuple):
+    """How many of a brand's doubtful pictures are checked. The commoner it is in a pile, the more hide among those."""
+
+    least: int
+    for_each_hit: int
+
+
+NAMED = 400  # So many of each brand's doubtful pictures are named, and give the candidates under the threshold.
+CHECKS = {Effort.FAST: Checks(0, 0), Effort.BALANCED: Checks(50, 1), Effort.THOROUGH: Checks(NAMED, 2)}
 _NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
 _BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
@@ -89,7 +96,7 @@ class Query:
     ) -> None:
         self.spotter, self.index, self.options, self._brands = spotter, index, options, brands
         self.gallery = spotter.gallery if brands is None else only(spotter.gallery, brands)
-        self.judge = Judge(spotter, index.catalogue.effort)
+        self.judge = Judge(spotter)
         self._checked_from = max(options.min_score, CANDIDATE_FLOOR)
         self._names_all = options.explain or options.min_score == 0
         self.sources: list[str] = []
@@ -111,13 +118,16 @@ class Query:
             return [item.source for item in shard.items], found, floor
 
         worthy, doubtful, checks = [], np.zeros(0, PROSPECT), CHECKS[self.spotter.effort]
+        allowed = np.full(len(self.gallery.brands), checks.least)
         for sources, found, floor in threaded_map(scan, range(len(names)), core_count(), core_count()):
             self.sources += sources
             logits = found["logit"]
             worthy.append(found[logits > floor])
             self._due.update(found[["shard", "row"]][logits >= sure].tolist())
-            doubtful = best_of_each_brand(np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]]), NAMED)
-        self._due.update(best_of_each_brand(doubtful, checks)[["shard", "row"]].tolist())
+            np.add.at(allowed, found["brand"][logits >= sure], checks.for_each_hit)
+            doubtful = np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]])
+            doubtful = best_of_each_brand(doubtful, allowed + NAMED - checks.least)
+        self._due.update(best_of_each_brand(doubtful, allowed)[["shard", "row"]].tolist())
         return [np.concatenate([own, doubtful[doubtful["shard"] == number]]) for number, own in enumerate(worthy)]
 
     def results(
@@ -161,7 +171,7 @@ class Query:
         if is_due:
             try:
                 photo = self.index.picture(result, self.spotter.decode_side)
-                found = self._reported(self.judge.check(shard, row, photo))
+                found = self._reported(self.spotter.spot(photo))
             except UnreadableFileError:
                 result, found = replace(result, unchecked=True), found or self._recall(picture)[0]
         result = with_hits(result, found, self.options.min_score, self.options.explain)
@@ -185,7 +195,7 @@ class Query:
 
         def check(numbered: tuple[int, Frame]) -> Examined:
             row, photo = due[numbered[0]], numbered[1].photo()
-            return examined(row, self._reported(self.judge.check(shard, row, photo)), photo)
+            return examined(row, self._reported(self.spotter.spot(photo)), photo)
 
         def frames(checked: Iterator[Examined]) -> Iterator[Examined]:
             for row in rows:

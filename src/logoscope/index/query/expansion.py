@@ -38,7 +38,7 @@ def _sure_hits(query: Query, shard: Shard, row: int) -> list[_Hit]:
     with suppress(UnreadableFileError):
         photo = query.index.picture(shard.blank(shard.item_of(row), row), query.spotter.decode_side)
     hits = []
-    for found in query.judge.check(shard, row, photo) if photo else query.judge.recall(shard, row):
+    for found in query.spotter.spot(photo) if photo else query.judge.recall(shard, row):
         box, crop = as_boxes(found.box), None
         overlaps = iou(box, regions.boxes)[0]
         if found.score < SURE or found.basis == MENTION or (box[0, 2:] - box[0, :2]).min() < _LEAST_SIDE:

@@ -1,4 +1,4 @@
-"""Naming what an index holds of one picture, from that alone or with the picture at hand."""
+"""Naming what an index holds of one picture, from that alone."""
 
 from dataclasses import replace
 
@@ -7,16 +7,13 @@ import numpy as np
 from logoscope.core.arrays import Boxes, Floats, Pixels
 from logoscope.core.boxes import iou
 from logoscope.core.detections import Detection
-from logoscope.core.effort import Effort
-from logoscope.index.described import placed
 from logoscope.index.store.shard import Shard
-from logoscope.media.photos import Photo
 from logoscope.recognition.describe import Regions
 from logoscope.recognition.describe.embedder import DIMENSIONS, Embedder
 from logoscope.recognition.name.namer import Namer
 from logoscope.recognition.name.senses import Senses
 from logoscope.recognition.plans import PLANS
-from logoscope.search.open_set import GallerySpotter, Look
+from logoscope.search.open_set import GallerySpotter
 
 _SAME_BOX = 0.6  # IoU
 
@@ -48,24 +45,16 @@ class _Recall(Embedder):
 
 
 class Judge:
-    """Both ways give what `Spotter.spot` does. `effort` is that of the index."""
-
-    def __init__(self, spotter: GallerySpotter, effort: Effort) -> None:
-        self._spotter, self._plan = spotter, PLANS[spotter.effort][-1]
-        self._looks_again = self._plan.boxes > PLANS[effort][-1].boxes
-        senses = Senses.of(spotter.networks)._replace(scout=_Recall(), embedder=_Recall())
+    def __init__(self, spotter: GallerySpotter) -> None:
+        self._plan = replace(PLANS[spotter.effort][-1], verified=0, grown=0, further=0, embeds=False)
+        recalled = _Recall()
+        senses = Senses.of(spotter.networks)._replace(scout=recalled, embedder=recalled)
         self._namer = Namer(spotter.gallery, spotter.calibration, senses)
 
     def recall(self, shard: Shard, row: int) -> list[Detection]:
+        """As `Spotter.spot` does, without the steps that look at the picture again."""
         description, (width, height) = shard.description(row), shard.packed.pictures["size"][row].tolist()
         pixels = np.broadcast_to(np.uint8(0), (height, width, 3)).view(_Absent)
         pixels.regions = description.regions
-        found = self._namer.name(pixels, description, replace(self._plan, verified=0, grown=0, further=0, embeds=False))
+        found = self._namer.name(pixels, description, self._plan)
         return [replace(one, box=tuple(np.round(one.box, 1).tolist())) for one in found]
-
-    def check(self, shard: Shard, row: int, photo: Photo) -> list[Detection]:
-        if self._looks_again or shard.packed.pictures["abridged"][row]:
-            return self._spotter.spot(photo)
-        height, width = photo.pixels.shape[:2]
-        description = placed(shard.description(row), (width / photo.width, height / photo.height))
-        return self._spotter.name(photo, [Look((0, 0, width, height), self._plan, description)])

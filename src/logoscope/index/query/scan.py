@@ -105,6 +105,8 @@ class Scanner:
                 yield _prospects(np.full(len(logits), row), np.array([one.brand for one in sightings]), logits)
 
 
-def best_of_each_brand(prospects: Any, count: int) -> Any:
+def best_of_each_brand(prospects: Any, count: int | Indices) -> Any:
+    """`count` is one for all, or one for each brand."""
     ranked = prospects[np.lexsort((-prospects["logit"], prospects["brand"]))]
-    return ranked[np.arange(len(ranked)) - np.searchsorted(ranked["brand"], ranked["brand"]) < count]
+    places = np.arange(len(ranked)) - np.searchsorted(ranked["brand"], ranked["brand"])
+    return ranked[places < (count if isinstance(count, int) else count[ranked["brand"]])]

@@ -180,8 +180,7 @@ class Index:
             for row in rows:
                 stored = shard.described(item, row)
                 if row in due and (spotted := next(fresh, None)) is not None:
-                    description, abridged = spotted.seen.description
-                    stored = stored._replace(description=description, abridged=abridged)
+                    stored = stored._replace(description=spotted.seen.description, carried=False)
                 yield stored
 
     @contextmanager

@@ -27,7 +27,7 @@ PICTURE = np.dtype(
         ("duration", "<f8"),
         ("page", "<u4"),  # 0 for none
         ("shift", "<f4", 2),  # NaN at a cut
-        ("abridged", "?"),
+        ("carried", "?"),
         ("regions", "<u2"),  # Each of these three is its share of the array of that name.
         ("readings", "<u2"),
         ("text", "<u2"),
@@ -78,9 +78,8 @@ def pack(described: Described) -> Packed:
     rows["box"] = np.rint((regions.boxes[:count] / (size * 2)).clip(0, 1) * _WHOLE_SIDE)
     rows["finder"], rows["wholeness"] = regions.finder_scores[:count], regions.wholeness[:count]
     lines, text = b"".join(encoded[at] for at in kept), "".join(texts[at] for at in kept).encode()
-    abridged = described.abridged or count < len(regions.boxes) or len(kept) < len(readings)
     when = np.nan if result.time is None else result.time, result.duration or 0, result.page or 0
-    picture = size, *when, described.shift or (np.nan, np.nan), abridged, count, len(lines), len(text)
+    picture = size, *when, described.shift or (np.nan, np.nan), described.carried, count, len(lines), len(text)
     arrays = (np.frombuffer(content, np.uint8) for content in (lines, text))
     return Packed(np.array([picture], PICTURE), rows, encode_vectors(regions.embeddings[:count]), *arrays)
 
@@ -137,9 +136,7 @@ class Shard:
 
     def undescribed(self, rows: range) -> list[int]:
         """The frames to which a search carried its hits: they show what the described ones around them do."""
-        own = self.packed.pictures[rows.start : rows.stop]
-        is_empty = own["abridged"] & (own["regions"] == 0) & (own["readings"] == 0)
-        return (rows.start + np.flatnonzero(is_empty & ~np.isnan(own["shift"][:, 0]))).tolist()
+        return (rows.start + np.flatnonzero(self.packed.pictures["carried"][rows.start : rows.stop])).tolist()
 
     def part(self, rows: range) -> Packed:
         spans = {name: slice(starts[rows.start], starts[rows.stop]) for name, starts in self.starts.items()}
@@ -186,5 +183,5 @@ class Shard:
         return Result(item.source, time=end_of(self.blank(item, rows[-1])), sha256=item.sha256, error=item.error)
 
     def described(self, item: Item, row: int) -> Described:
-        abridged = bool(self.packed.pictures["abridged"][row])
-        return Described(self.blank(item, row), self.description(row), self.shift(row), abridged)
+        carried = bool(self.packed.pictures["carried"][row])
+        return Described(self.blank(item, row), self.description(row), self.shift(row), carried)
