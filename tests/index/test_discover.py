@@ -140,6 +140,13 @@ def test_sightings_past_the_verifiers_allowance_follow_their_nearest(monkeypatch
     assert asked == list(range(6)) and [one.rows.tolist() for one in clusters] == partition(rows % 2)
 
 
+def test_a_stray_leaves_its_group_unless_the_name_is_read_in_it_or_it_was_not_seen():
+    rows, words = np.arange(9), np.array(["tolmivo"] * 5 + ["", "tolmlvo", "sale", ""], object)
+    vectors = np.eye(4)[[0] * 6 + [1, 2, 3]] * (rows < 8)[:, None]
+    sightings = Sightings(rows, as_boxes([[0, 0, 9, 9]] * 9), np.zeros(9), vectors, words, np.zeros(9, bool))
+    assert grouping._cluster(rows, sightings, vectors.__getitem__).rows.tolist() == [0, 1, 2, 3, 4, 5, 6, 8]
+
+
 def test_a_word_needs_agreement():
     assert word_of(np.array(["tolmivo", "tolmlvo", "tolmivo", "", "sale"], object)) == "tolmivo"
     assert word_of(np.array(["tolmivo", "sale", "open", "", ""], object)) == ""

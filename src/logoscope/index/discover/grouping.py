@@ -1,7 +1,7 @@
 """Which sightings show the same logo.
 
-The embedder gathers near copies under a leader. The verifier, which knows a logo across versions and grounds, is asked
-about the leaders alone and joins them. Clusters are then joined by the name read in them, and parts with their whole.
+The described vectors gather near copies under a leader. The verifier, which knows a logo across versions and grounds,
+is asked about the leaders alone and joins them. Clusters are then joined by their names, and parts with their whole.
 """
 
 from collections import Counter
@@ -27,7 +27,8 @@ _EMBEDDER_LEVELS = 0.6, 0.5
 
 _MOST_LONE = 3000  # sightings with no near copy that are looked at; in a large pile, what recurs has near copies
 _NAMED = 0.3  # the share of a cluster in which its name must be read
-_SAME_NAME = 0.8
+_SAME_NAME, _MISREAD = 0.8, 0.7  # similarities of two clusters' names, and of two readings in one cluster
+_TYPICAL = 0.5  # the least similarity to its cluster's centre, for a sighting in which the name is not read
 _NESTED = 0.5  # the share of a cluster that must lie on another's boxes to be part of that logo
 
 Verify = Callable[[Indices], Floats]  # sightings to the verifier's vectors, with zeros where the picture has gone
@@ -50,7 +51,7 @@ def word_of(words: Indices, share: float = _NAMED) -> str:
         return ""
     spellings = [_squeezed(text) for text, _ in counts]
     alike = process.cdist(spellings, spellings, scorer=Levenshtein.normalized_similarity)
-    support = (alike * (alike >= 0.7)) @ [count for _, count in counts]
+    support = (alike * (alike >= _MISREAD)) @ [count for _, count in counts]
     needed = max(share * len(words), 0.4 * sum(count for _, count in counts), min(len(words), 1.5))
     return counts[support.argmax()][0] if support.max() >= needed else ""
 
@@ -123,7 +124,7 @@ def _join_parts(labels: Indices, sightings: Sightings) -> Indices:
 
 
 def _cluster(rows: Indices, sightings: Sightings, vectors: Callable[[Indices], Floats]) -> Cluster:
-    """Where its boxes overlap in a picture, the most logo-like stands for them."""
+    """Where its boxes overlap in a picture, the most logo-like stands for them. Strays came along with a part."""
     word, kept = word_of(sightings.words[rows], _NAMED / 2), []
     for own in (rows[own] for own in members_of(sightings.pictures[rows])):
         boxes = sightings.boxes[own]
@@ -132,7 +133,11 @@ def _cluster(rows: Indices, sightings: Sightings, vectors: Callable[[Indices], F
     own_vectors = vectors(rows).astype(np.float32)
     centre = own_vectors.mean(axis=0)
     typical = own_vectors @ centre / max(float(np.linalg.norm(centre)), 1e-6)
-    return Cluster(rows, 0.5 + typical.clip(0, 1) / 2, word)
+    fits = (typical >= _TYPICAL) | ~own_vectors.any(axis=1)
+    if word:
+        spellings = [_squeezed(text) for text in sightings.words[rows]]
+        fits |= process.cdist([_squeezed(word)], spellings, scorer=Levenshtein.normalized_similarity)[0] >= _MISREAD
+    return Cluster(rows[fits], 0.5 + typical[fits].clip(0, 1) / 2, word)
 
 
 def find_clusters(sightings: Sightings, verify: Verify, calibration: Calibration, least_reach: int) -> list[Cluster]:
@@ -160,5 +165,5 @@ def find_clusters(sightings: Sightings, verify: Verify, calibration: Calibration
         known = places[leaders[rows]]
         return vectors[known] * (known >= 0)[:, None] if (known >= 0).mean() > 0.5 else sightings.embeddings[rows]
 
-    large = (own for own in members_of(labels) if len(own) >= least_reach)
-    return [_cluster(own, sightings, vectors_of) for own in large if len(set(sightings.pictures[own])) >= least_reach]
+    large = (_cluster(own, sightings, vectors_of) for own in members_of(labels) if len(own) >= least_reach)
+    return [one for one in large if len(set(sightings.pictures[one.rows])) >= least_reach]

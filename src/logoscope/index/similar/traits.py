@@ -38,7 +38,7 @@ class Traits(NamedTuple):
     vectors: Floats
     parts: Indices  # for each vector
     names: Sequence[Name]
-    sketches: Floats = _NO_SKETCHES  # the embedder's vectors, which are all that an index has of a picture
+    sketches: Floats = _NO_SKETCHES  # in the embedder's space, which is all that an index has of a picture
 
     def called(self, given: Iterable[str]) -> "Traits":
         return self._replace(names=distinct([*names_of(given, ()), *self.names]))
