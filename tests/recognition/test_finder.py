@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 from logoscope.core.boxes import as_boxes, containment
 from logoscope.core.lines import as_lines, lengths, line_boxes, moved
+from logoscope.media.crops import cut
+from logoscope.media.photos import read_photo
 from logoscope.recognition.describe.finder import network_size
 from logoscope.recognition.describe.lettering import trace_lines
+from logoscope.recognition.describe.scout import Scout
 from logoscope.recognition.describe.tiles import tiles
 from logoscope.recognition.networks import shipped_networks
 from logoscope.recognition.plans import BALANCED, FAST, MAX_SIDE, THOROUGH
@@ -22,7 +25,7 @@ sides = st.integers(1, 30_000)
 @given(sides, sides, st.sampled_from(PLANS))
 def test_scales_cover_every_logo_size_at_a_bounded_cost(width, height, plan):
     scales = plan.scales(max(width, height))
-    assert scales[0] <= MAX_SIDE and scales[-1] == 192
+    assert scales[0] <= MAX_SIDE and 192 <= scales[-1] <= plan.alone
     assert all(1 < larger / smaller < 6.1 for larger, smaller in pairwise(scales))
     assert all(length > 0 and length % 32 == 0 for side in scales for length in network_size(width, height, side))
 
@@ -33,7 +36,7 @@ def test_more_effort_never_looks_less_closely_or_at_fewer_boxes(side):
         assert less.scales(side)[0] <= more.scales(side)[0]
         assert (
             less.boxes < more.boxes
-            and less.symbols < more.symbols
+            and less.shortlisted < more.shortlisted
             and less.lines < more.lines
             and less.verified < more.verified
         )
@@ -46,6 +49,26 @@ def test_boxes_lie_inside_pictures_of_any_shape(shape):
     )
     assert boxes.shape == (len(scores), 4)
     assert ((boxes >= 0) & (boxes <= shape[::-1] * 2)).all()
+
+
+def test_few_sizes_serve_all_usual_photos():
+    shapes = [(long, round(long / aspect)) for long in range(400, 801, 20) for aspect in (1, 4 / 3, 3 / 2, 16 / 9)]
+    assert len({network_size(*shape, BALANCED.scales(shape[0])[0]) for shape in shapes}) <= 6
+
+
+def test_a_further_look_adds_only_other_boxes(examples):
+    finder, pixels = shipped_networks().finder, read_photo(examples / "photos/wall.jpg").pixels
+    boxes, _ = finder.propose_further(pixels, as_boxes([]), BALANCED)
+    assert len(boxes) > 4
+    np.testing.assert_array_equal(finder.propose_further(pixels, boxes[:4], BALANCED)[0], boxes[4:])
+
+
+@given(st.integers(0, 300), st.integers(0, 200), st.integers(6, 330), st.integers(6, 270))
+def test_the_scout_cuts_what_is_in_a_box(left, top, width, height):
+    ramps = np.dstack([*np.meshgrid(np.arange(641) / 3, np.arange(479) / 2), np.zeros((479, 641))]).round()
+    box = as_boxes([left, top, left + width, top + height])
+    difference = Scout.cut(ramps.astype(np.uint8), box).astype(int) - cut(ramps.astype(np.uint8), box, 48, 32)
+    assert np.abs(difference).max() <= 2
 
 
 @given(sides, sides, st.floats(0, 1))

@@ -68,7 +68,7 @@ def test_clutter_and_plain_shapes_are_noticed(matcher):
 
 def test_the_verifier_says_how_far_a_brand_leads(matcher):
     vectors = regions(*[AXES[0] * 4 + AXES[4] * 3] * 2).embeddings
-    brands, found = matcher.verify(vectors, np.array([ANY_BRAND, 2]))
+    brands, found = matcher.likeness(vectors)(np.array([ANY_BRAND, 2]))
     assert brands.tolist() == [0, 2]
     np.testing.assert_allclose(found.lead, [0.2, -0.2], atol=1e-6)
 

@@ -98,3 +98,11 @@ def test_what_was_used_longest_ago_makes_room(folder, monkeypatch):
     assert compiled.recall(first) == bytes(100)
     compiled.keep(third, bytes(100))
     assert set(folder.iterdir()) == {first, third, folder / "notes.txt"}
+
+
+def test_a_size_that_recurs_gets_a_copy_with_the_same_results():
+    session, plain = (kind(SHIPPED / "reader.onnx") for kind in (SmallSession, Session))
+    rows = [np.random.default_rng(0).integers(0, 255, (1, 32, width, 3), np.uint8) for width in (64, 128)]
+    for row in rows * 12:
+        np.testing.assert_array_equal(session.run(row)[0], plain.run(row)[0])
+    assert len(session._copies._sessions) == 2

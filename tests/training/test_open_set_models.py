@@ -6,11 +6,10 @@ import torch
 
 from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection
-from logoscope.detector.config import LITE
-from logoscope.detector.first_stage import FirstStage
 from logoscope.media.photos import read_photo
 from logoscope.recognition.describe.embedder import Embedder
 from logoscope.recognition.describe.reader import Reading
+from logoscope.recognition.describe.scout import Scout
 from logoscope.recognition.networks import shipped_networks
 from logoscope.runtime.session import SHIPPED, Session
 from logoscope.training.logistic import fit_logistic
@@ -27,10 +26,12 @@ from logoscope.training.open_set.networks import (
     EmbedderNetwork,
     FinderNetwork,
     ReaderNetwork,
+    ScoutNetwork,
     load_network,
     save_network,
 )
 from logoscope.training.open_set.reader import LineSampler, reader_task
+from logoscope.training.open_set.scout import gather_lessons, scout_task
 from logoscope.training.open_set.siglip import Siglip
 
 
@@ -78,7 +79,10 @@ def test_every_task_trains(corpus, tmp_path):
     finder, embedder, reader, tower = FinderNetwork(), EmbedderNetwork(), ReaderNetwork(), Siglip(2, layers=1)
     decoys = mine_decoys(shipped_networks().finder, corpus, scenes=2)
     taught, crops = taught_by(shipped_networks().verifier, corpus, decoys), verifier.lessons(corpus, 4)
+    scout = ScoutNetwork()
+    lessons = gather_lessons(corpus, shipped_networks().finder, shipped_networks().embedder, logos=2)
     for network, task in (
+        (scout, scout_task(scout, lessons, batch_size=4)),
         (finder, finder_task(finder, corpus, batch_size=2)),
         (embedder, embedder_task(embedder, corpus, pairs=4, decoys=decoys, taught=taught)),
         (reader, reader_task(reader, LineSampler(corpus), rows=1)),
@@ -112,22 +116,11 @@ def test_the_trainable_finder_exports_to_the_shipped_one(corpus, trainable, tmp_
         assert (exported_lettering[:, 0][lettered] > 0).mean() > 0.97
 
 
-def test_the_detectors_start_exports_to_the_shipped_symbol_finder(corpus, tmp_path):
-    network = load_network(FirstStage(LITE), SHIPPED / "detector-start.safetensors")
-    packaging.export_finder(network, corpus, tmp_path / "finder.onnx", examples=16)
-    picture = SceneSampler(corpus).scene(np.random.default_rng(1))[0][None, :192]
-    with torch.no_grad():
-        boxes, scores = (output.numpy() for output in network(torch.from_numpy(picture)))
-    sure = scores > 0.4
-    assert sure.any()
-    for path, pixels, score in (
-        (tmp_path / "float/finder.onnx", 0.01, 1e-3),
-        (tmp_path / "finder.onnx", 6, 0.15),
-        (SHIPPED / "symbol-finder.onnx", 6, 0.15),
-    ):
-        exported_boxes, exported_scores = Session(path).run(picture)
-        np.testing.assert_allclose(exported_boxes[sure], boxes[sure], atol=pixels)
-        np.testing.assert_allclose(exported_scores[sure], scores[sure], atol=score)
+def test_the_trainable_scout_and_its_export_give_nearly_the_embedders_vectors(corpus, trainable, tmp_path):
+    packaging.export_scout(trainable(ScoutNetwork(), "scout"), corpus, tmp_path / "scout.onnx", examples=12)
+    crops, answers = gather_lessons(corpus, shipped_networks().finder, shipped_networks().embedder, logos=10)
+    for scout in (Scout(Session(tmp_path / "scout.onnx")), shipped_networks().scout):
+        assert (scout.embed(crops.numpy())[0] * answers[:, 1:].numpy()).sum(axis=1).mean() > 0.87
 
 
 def test_the_trainable_embedder_exports_to_the_shipped_one(corpus, trainable, tmp_path):

@@ -24,6 +24,7 @@ class Plan:
     shortlisted: int  # of those
     lines: int  # that are read
     verified: int  # boxes that the verifier may be asked about
+    alone: int = 250  # A finest scale up to this takes in the largest logos too.
     promise: float = -6  # the least logit, on the scout's evidence, for a box to be shortlisted
     embeds: bool = True  # whether the embedder may look at the shortlist
     further: int = 0  # more boxes, from another scale, where the photo may show a brand
@@ -35,10 +36,8 @@ class Plan:
     def scales(self, long_side: int) -> list[int]:
         """The longer sides at which the finder sees a picture, largest first."""
         finest = min(self.zoom * max(math.sqrt(long_side * _DETAIL), min(1.6 * long_side, _LEAST)), MAX_SIDE)
-        if self.widest_step == math.inf:
-            return [round(max(finest, OVERVIEW))]
-        if finest < 1.3 * OVERVIEW:
-            return [OVERVIEW]
+        if finest <= self.alone:
+            return [max(round(finest), OVERVIEW)]
         steps = math.ceil(math.log(finest / OVERVIEW, self.widest_step))
         return [round(side) for side in np.geomspace(finest, OVERVIEW, steps + 1)]
 
@@ -52,16 +51,9 @@ def allowance(count: int, long_side: int) -> int:
 
 
 FAST = Plan(
-    zoom=0.62,
-    widest_step=math.inf,
-    min_score=0.06,
-    boxes=40,
-    shortlisted=10,
-    embeds=False,
-    lines=2,
-    verified=0,
+    zoom=0.62, widest_step=6, min_score=0.06, boxes=40, shortlisted=10, lines=2, verified=0, alone=420, embeds=False,
     decode_side=960,
-)
+)  # fmt: skip
 BALANCED = Plan(
     zoom=0.92, widest_step=3.4, min_score=0.06, boxes=56, shortlisted=12, lines=12, verified=2, further=48, magnified=4,
     grown=2,

@@ -107,7 +107,9 @@ class Finder:
             traced.append((lines, scores))
         boxes, scores = (np.concatenate(column) for column in zip(*found, strict=True))
         boxes, scores = _best(boxes, scores, allowance(plan.boxes, full_side) - 1)
-        boxes, scores = _with_content(boxes, scores, _content(views[1]) * as_boxes([width, height] * 2))
+        boxes, scores = _with_content(
+            clip(boxes, width, height), scores, _content(views[1]) * as_boxes([width, height] * 2)
+        )
         boxes, scores = boxes[sized := _sized(boxes)], scores[sized]
         if plan.magnified and sides[0] < _SHRUNK * max(width, height):
             small = (scores > _LIKELY) & (area(boxes) * (sides[0] / max(width, height)) ** 2 < _SMALL_SIGN**2)
