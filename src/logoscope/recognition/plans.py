@@ -25,12 +25,12 @@ class Plan:
     lines: int  # that are read
     verified: int  # boxes that the verifier may be asked about
     alone: int = 250  # A finest scale up to this takes in the largest logos too.
-    promise: float = -6  # the least logit, on the scout's evidence, for a box to be shortlisted
+    promise: float = -8  # the least logit, on the scout's evidence, for a box to be shortlisted
     embeds: bool = True  # whether the embedder may look at the shortlist
     further: int = 0  # more boxes, from another scale, where the photo may show a brand
     magnified: int = 0  # small boxes that are enlarged, to find the lettering in them
     grown: int = 0  # boxes that may be tried larger
-    doubt: float = -4  # the least logit, on the embedder's evidence, for that
+    doubt: float = -5  # the least logit, on the embedder's evidence, for that
     decode_side: int = 1920  # Crops are cut from a picture of at least this size.
 
     def scales(self, long_side: int) -> list[int]:
@@ -59,7 +59,7 @@ BALANCED = Plan(
     grown=2,
 )  # fmt: skip
 THOROUGH = Plan(
-    zoom=1.4, widest_step=1.8, min_score=0.04, boxes=160, shortlisted=28, lines=32, verified=4, promise=-8, doubt=-6.5,
+    zoom=1.4, widest_step=1.8, min_score=0.04, boxes=160, shortlisted=28, lines=32, verified=4, promise=-10, doubt=-6.5,
     magnified=12, grown=4,
 )  # fmt: skip
 # `thorough` reports what either of its plans finds, so it can't lose a hit of the default's.

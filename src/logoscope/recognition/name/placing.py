@@ -17,9 +17,9 @@ from logoscope.recognition.name.shapes import Shapes
 from logoscope.recognition.plans import Plan, allowance
 
 # Logits:
-_WORTH_A_LOOK = -1.5  # With a box of this promise, the finder looks at the photo again.
-_WORTH_GROWING = -3.0
-_WORTH_EMBEDDING = -3.0
+_WORTH_A_LOOK = -2.5  # With a box of this promise, the finder looks at the photo again.
+_WORTH_GROWING = -3.5
+_WORTH_EMBEDDING = -3.5
 _CROWDING = 0.3  # what a box loses for each better one at its place
 _PLAUSIBLE_WHOLE = -4.0
 _NAME_LEADS = -2.5  # A name's own box leads where no box around it is more like the brand than this.
