@@ -8,7 +8,8 @@ from logoscope import Gallery, Reference, find
 from logoscope.media.artwork import read_artwork
 from logoscope.media.artwork.marks import Mark
 from logoscope.media.crops import fit
-from logoscope.recognition.enrolment import Form
+from logoscope.recognition.enrolment import Form, Inscription
+from logoscope.recognition.enrolment.parts import find_parts
 
 
 def disc(colour):
@@ -48,3 +49,11 @@ def test_the_symbol_and_the_name_are_each_found_alone(example_gallery, examples)
     mark = Mark.from_rgba(read_artwork(examples / "logos/tolmivo.png"))
     parts = [on_ground(fit(mark.piece(box).rgba, 150)) for box in mark.parts]
     assert [[hit.brand for hit in one.detections] for one in find(example_gallery, parts)] == [["tolmivo"]] * 2
+
+
+def test_a_short_unclear_reading_is_no_name():
+    def parts(text, clarity):
+        return list(find_parts((Inscription(text, clarity, 1, (0.1, 0.3, 0.7, 0.7)),), None))
+
+    assert parts("mio", 0.4) == []
+    assert parts("mio", 0.9) == parts("miola", 0.4) == [Form.NAME]

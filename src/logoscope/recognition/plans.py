@@ -55,7 +55,7 @@ FAST = Plan(
     decode_side=960,
 )  # fmt: skip
 BALANCED = Plan(
-    zoom=0.92, widest_step=3.4, min_score=0.06, boxes=56, shortlisted=12, lines=12, verified=2, further=48, magnified=4,
+    zoom=0.92, widest_step=3.4, min_score=0.06, boxes=56, shortlisted=12, lines=12, verified=2, further=48, magnified=6,
     grown=2,
 )  # fmt: skip
 THOROUGH = Plan(

@@ -25,7 +25,7 @@ _OVERLAP, _SAME = 0.66, 0.85  # IoUs
 _CELLS_A_BOX = 10
 _SHRUNK, _LIKELY = 0.85, 0.2  # In a picture that is shrunk so far, small boxes with such a score are magnified.
 _SMALL_SIGN, _CELL, _CELLS = 56, (128, 96), 4
-_SURE_LINE = 0.55
+_SURE_LINE, _FAINT_FIRST = 0.55, 0.1
 
 
 class Found(NamedTuple):
@@ -78,6 +78,16 @@ def _sized(boxes: Boxes) -> Indices:
     return (boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= _MIN_SIDE
 
 
+def _unread(boxes: Boxes, scores: Floats, lines: Lines, line_scores: Floats, zoom: float) -> Boxes:
+    """Small places, likeliest first, that may hold more lettering than was traced: boxes, and around faint lines."""
+    sure = line_scores > _SURE_LINE
+    faint = line_boxes(lines[~sure]) + lines[~sure, 4:] * np.array([-1, -0.6, 1, 0.6], np.float32)
+    boxes, scores = np.concatenate([faint, boxes]), np.append(line_scores[~sure] + _FAINT_FIRST, scores)
+    read = intersection(boxes, line_boxes(lines[sure])).max(axis=1, initial=0) > 0.3 * area(boxes)
+    rows = np.flatnonzero((scores > _LIKELY) & (area(boxes) * zoom**2 < _SMALL_SIGN**2) & ~read)
+    return boxes[rows][suppress(containment(boxes[rows], boxes[rows]) > 0.7, scores[rows])]
+
+
 class Finder:
     def __init__(self, network: Network) -> None:
         self._network = network
@@ -111,15 +121,11 @@ class Finder:
             clip(boxes, width, height), scores, _content(views[1]) * as_boxes([width, height] * 2)
         )
         boxes, scores = boxes[sized := _sized(boxes)], scores[sized]
-        if plan.magnified and sides[0] < _SHRUNK * max(width, height):
-            small = (scores > _LIKELY) & (area(boxes) * (sides[0] / max(width, height)) ** 2 < _SMALL_SIGN**2)
-            seen = line_boxes(np.concatenate([lines[sure > _SURE_LINE] for lines, sure in traced]))
-            unread = boxes[small & (intersection(boxes, seen).max(axis=1, initial=0) < 0.3 * area(boxes))]
-            chosen = suppress(
-                containment(unread, unread) > 0.7, -np.arange(len(unread)), allowance(plan.magnified, full_side)
-            )
-            traced += self._magnified(pixels, unread[chosen])
         lines, line_scores = (np.concatenate(column) for column in zip(*traced, strict=True))
+        if plan.magnified and (zoom := sides[0] / max(width, height)) < _SHRUNK:
+            unread = _unread(boxes, scores, lines, line_scores, zoom)
+            traced += self._magnified(pixels, unread[: allowance(plan.magnified, full_side)])
+            lines, line_scores = (np.concatenate(column) for column in zip(*traced, strict=True))
         return Found(boxes, scores, distinct_lines(lines, line_scores, allowance(plan.lines, full_side)))
 
     def propose_further(self, pixels: Pixels, known: Boxes, plan: Plan) -> tuple[Boxes, Floats]:

@@ -53,9 +53,14 @@ def _beside(box: Boxes) -> Boxes:
     return strips[area(strips).argmax()]
 
 
+def _is_legible(line: Inscription) -> bool:
+    """A few strokes of a symbol may read as a short word, and such a part of it would be like anything."""
+    return len(line.text) > 2 and line.clarity > (0.3 if len(line.text) > 4 else 0.7)
+
+
 def find_parts(inscriptions: tuple[Inscription, ...], mark: Mark | None) -> dict[Form, Boxes]:
     """The boxes, in fractions of the logo, of a name and a symbol that may appear alone. `mark` is None for a photo."""
-    legible = [line for line in inscriptions if line.clarity > 0.3 and len(line.text) > 2]
+    legible = list(filter(_is_legible, inscriptions))
     parts = {}
     if legible:
         parts[Form.NAME] = hull(as_boxes([line.box for line in legible if line.height > 0.6] or legible[0].box))

@@ -100,8 +100,8 @@ class SceneSampler:
         """A picture, its labels, and whether it is cut from a labelled photo."""
         kinds = (
             *[self._scattered] * 6,
-            *[self._goods] * 9,
-            *[self._poster] * 2,
+            *[self._goods] * 6,
+            *[self._poster] * 3,
             *[self._arena] * 3,
             *[self._real] * 6 * bool(self._photos),
         )
@@ -144,7 +144,7 @@ class SceneSampler:
             height, width = int((bottom - top) * rng.uniform(0.75, 1)), int(side * rng.uniform(0.45, 1))
             surface = Scene(goods_surface(rng, backgrounds, height, width), rng, calming=0.3)
             scales = [min(height, width) * rng.uniform(0.25, 0.55), *(log_uniform(rng, 12, 40) for _ in range(3))]
-            own = self._add(surface, scales, plain=0.65)
+            own = self._add(surface, scales, plain=0.55)
             left = int(rng.integers(side - width + 1))
             window = np.s_[top : top + height, left : left + width]
             ground[window] = over(ground[window], surface.picture, goods_outline(rng, height, width, own.boxes))
@@ -179,7 +179,7 @@ class SceneSampler:
     def _mark(self, rng: Rng) -> Mark:
         return (self._names if rng.random() < 0.45 else self._artwork).draw(rng)
 
-    def _add(self, scene: Scene, scales: list[float], plain: float = 0.33) -> Labels:
+    def _add(self, scene: Scene, scales: list[float], plain: float = 0.2) -> Labels:
         """Add logos whose areas are about `scales` squared; a share `plain` are bare symbols."""
         rng, labels = scene.rng, []
         for scale in sorted(scales, reverse=True):
