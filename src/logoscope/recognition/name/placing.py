@@ -24,7 +24,7 @@ _CROWDING = 0.3  # what a box loses for each better one at its place
 _PLAUSIBLE_WHOLE = -4.0
 _NAME_LEADS = -2.5  # A name's own box leads where no box around it is more like the brand than this.
 
-_WHOLE = 0.2  # the weight of the wholeness in a box's promise: it tells logos from clutter that is like them
+_WHOLE = 0.45  # the weight of the wholeness in a box's promise: it tells logos from clutter that is like them
 _AROUND_A_NAME = 3
 _UNSEEN = 0.12  # the finder's score for a box that it didn't propose
 

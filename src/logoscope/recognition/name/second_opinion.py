@@ -14,7 +14,8 @@ from logoscope.recognition.name.verifier import square_crop
 from logoscope.recognition.plans import Plan, allowance
 
 _UNLIKE = -6.0  # The verifier may know a logo that the embedder doesn't, so its doubt counts for no more than this.
-_LOGO_LIKE = 2.0  # The embedder may not know another version of a logo, so the finder's score also earns a check.
+# The embedder may not know another version of a logo, so the finder's score and the wholeness also earn a check.
+_LOGO_LIKE, _WHOLE, _USUAL_WHOLENESS = 2.0, 0.7, 1.5
 
 
 def _upright(crop: Pixels, pose: int) -> Pixels:
@@ -29,6 +30,7 @@ def _in_doubt(case: Case, places: Places, shapes: Shapes, plan: Plan) -> Indices
     standing = np.maximum(places.logits, np.where(places.read > 0, by_name.NO_SHAPE, -np.inf)) + places.read
     settled = (containment(boxes, boxes[standing > SURE]) > 0.6).any(axis=1)
     standing += _LOGO_LIKE * (np.log(places.regions.finder_scores / 0.3) - fragment)
+    standing += _WHOLE * (places.regions.wholeness - _USUAL_WHOLENESS)
     rows = np.flatnonzero(~settled & shapes.pictured[places.matches.brands] & (standing > plan.doubt))
     return rows[np.argsort(-standing[rows], kind="stable")][: allowance(plan.verified, max(case.pixels.shape) // 2)]
 
