@@ -55,9 +55,9 @@ def groups(data: Path, out: Path) -> None:
     for name, counts in hits.items():
         ((brand, count),) = counts.most_common(1)
         if brand and count >= counts.total() / 2:
-            by_brand[brand].append((name, counts.total(), round(count / counts.total(), 2)))
+            by_brand[brand].append((name, counts.total(), count / counts.total()))
     for brand, own in by_brand.items():
-        print(brand, *own)
+        print(brand, *("({}: {} hits, {:.1%} pure)".format(*one) for one in own))
     pure = [own for own in by_brand.values() if any(purity >= 0.9 for *_, purity in own)]
     real = sum(map(len, by_brand.values()))
     print(f"{len(labels):,} photos, {len(by_brand)} brands; {len(pure)} have a group that is 90% pure,")

@@ -58,16 +58,17 @@ def accuracy(data: Path, out: Path, every: int) -> None:
     score("direct", [sample.path for sample in labelled.samples])
     print(f"{data.name}: {len(labelled.samples)} photos, {size_of(index) / len(labelled.samples):,.0f} bytes each")
     score("index", index)
-    with patch.dict(CHECKS, {Effort.BALANCED: CHECKS[Effort.BALANCED]._replace(least=0)}):
-        score("as in a pile of many such sets", index)
-    with patch.dict(CHECKS, {Effort.BALANCED: Checks(0, 0)}):  # as where unrelated photos fill the allowance
-        score("only hits checked", index)
+    with patch("logoscope.index.query.NAMED", 0):  # In a very large pile, the fixed allowances come to nothing.
+        with patch.dict(CHECKS, {Effort.BALANCED: CHECKS[Effort.BALANCED]._replace(least=0)}):
+            score("as in a large pile", index)
+        with patch.dict(CHECKS, {Effort.BALANCED: Checks(0, 0)}):
+            score("only hits checked", index)
     with patch.object(logoscope.Index, "picture", side_effect=UnreadableFileError("", "")):
         score("no originals", index)
     score("expanded", index, expand=True)
 
 
-def repeated(index: logoscope.Index, out: Path, photos: int) -> Path:
+def repeated(index: logoscope.Index, out: Path, photos: int) -> None:
     """Each shard's originals are one folder of links, under a name of its own."""
     planted = next(logoscope.build_index(PLANTED, out / "planted").shards())
     known = [(item, shard.part(rows)) for shard in index.shards() for item, rows in shard.inputs() if len(rows) == 1]
@@ -86,12 +87,17 @@ def repeated(index: logoscope.Index, out: Path, photos: int) -> Path:
         shards[name] = Tally(photos=len(items))
     catalogue = index.catalogue.model_copy(update={"shards": shards, "base": str(out.resolve())})
     shelf.write(CATALOGUE, json.dumps(catalogue.model_dump()).encode())
-    return shelf.place
 
 
 def scale(index: Path, out: Path, photos: int) -> None:
-    out.mkdir(parents=True)
-    pile, started = repeated(logoscope.Index(index), out, photos), time.perf_counter()
+    """A pile that is in `out` already is asked again."""
+    if not (pile := out / "pile").exists():
+        out.mkdir(parents=True)
+        repeated(logoscope.Index(index), out, photos)
+    shutil.rmtree(out / "results", ignore_errors=True)
+    for path in pile.iterdir():  # into the page cache
+        path.read_bytes()
+    photos, started = len(logoscope.Index(pile)), time.perf_counter()
     command = subprocess.Popen([sys.executable, "-m", "logoscope", "find", LOGO, pile, "--out", out / "results"])
     usage = os.wait4(command.pid, 0)[2]
     print(

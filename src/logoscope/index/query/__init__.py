@@ -48,7 +48,8 @@ class Checks(NamedTuple):
     for_each_hit: int
 
 
-NAMED = 400  # So many of each brand's doubtful pictures are named, and give the candidates under the threshold.
+# So many of each brand's doubtful pictures are named, and give the candidates under the threshold.
+NAMED, _NAMED_FOR_EACH_HIT = 400, 8
 CHECKS = {Effort.FAST: Checks(0, 0), Effort.BALANCED: Checks(50, 1), Effort.THOROUGH: Checks(NAMED, 2)}
 _NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
@@ -118,16 +119,17 @@ class Query:
             return [item.source for item in shard.items], found, floor
 
         worthy, doubtful, checks = [], np.zeros(0, PROSPECT), CHECKS[self.spotter.effort]
-        allowed = np.full(len(self.gallery.brands), checks.least)
+        hits = np.zeros(len(self.gallery.brands), int)
         for sources, found, floor in threaded_map(scan, range(len(names)), core_count(), core_count()):
             self.sources += sources
             logits = found["logit"]
             worthy.append(found[logits > floor])
             self._due.update(found[["shard", "row"]][logits >= sure].tolist())
-            np.add.at(allowed, found["brand"][logits >= sure], checks.for_each_hit)
+            np.add.at(hits, found["brand"][logits >= sure], 1)
             doubtful = np.concatenate([doubtful, found[(logits < sure) & (logits > doubt)]])
-            doubtful = best_of_each_brand(doubtful, allowed + NAMED - checks.least)
-        self._due.update(best_of_each_brand(doubtful, allowed)[["shard", "row"]].tolist())
+            doubtful = best_of_each_brand(doubtful, NAMED + _NAMED_FOR_EACH_HIT * hits)
+        due = best_of_each_brand(doubtful, checks.least + checks.for_each_hit * hits)
+        self._due.update(due[["shard", "row"]].tolist())
         return [np.concatenate([own, doubtful[doubtful["shard"] == number]]) for number, own in enumerate(worthy)]
 
     def results(
