@@ -77,23 +77,25 @@ def _by_names(case: Case, shapes: Shapes, proposed: Regions) -> Tried:
     letters = clip(by_name.with_margins(case.names)[kept], *case.pixels.shape[1::-1])
     seen = (letters[:, 2:] - letters[:, :2]).min(axis=1) >= 2
     scores = (iou(letters[seen], proposed.boxes) ** 2 * proposed.finder_scores).max(axis=1, initial=_UNSEEN)
-    regions = Regions.joined([proposed.take(around), shapes.scout(case, letters[seen], scores)])
+    regions = Regions.joined([proposed.take(around), shapes.look(case, letters[seen], scores)])
     matches, logits = shapes.match(case, regions, np.append(brands[kept][sighted], brands[kept][seen]))
     return Tried(regions, matches, logits, np.arange(len(logits)) >= len(around))
 
 
-def _larger(case: Case, shapes: Shapes, tried: Tried, plan: Plan) -> list[Tried]:
+def _with_larger(case: Case, shapes: Shapes, tried: Tried, most: int) -> Tried:
+    """The best places that are in doubt are grown."""
     regions, matches, logits, letters_alone = tried
-    best = suppress(clashes(regions.boxes, matches.brands), logits, allowance(plan.grown, max(case.pixels.shape)))
-    larger = []
-    for at in best[(logits[best] > _WORTH_GROWING) & (logits[best] < SURE) & ~letters_alone[best]].tolist():
+    if not (most and (logits > _WORTH_GROWING).any()):
+        return tried
+    best, groups = suppress(clashes(regions.boxes, matches.brands), logits), [tried]
+    for at in best[(logits[best] > _WORTH_GROWING) & (logits[best] < SURE) & ~letters_alone[best]][:most].tolist():
 
         def judge(boxes: Boxes, at: int = at) -> tuple[Regions, Matches, Floats]:
-            own = shapes.scout(case, boxes, np.full(len(boxes), regions.finder_scores[at]))
+            own = shapes.look(case, boxes, np.full(len(boxes), regions.finder_scores[at]))
             return own, *shapes.match(case, own, np.full(len(boxes), matches.brands[at]))
 
-        larger += [Tried.of(*one) for one in grown(regions.boxes[at], logits[at], judge)]
-    return larger
+        groups += [Tried.of(*one) for one in grown(regions.boxes[at], logits[at], judge)]
+    return Tried.joined(groups)
 
 
 def _shortlist(proposed: Tried, most: int, least: float) -> Indices:
@@ -115,10 +117,9 @@ def candidates(case: Case, shapes: Shapes, plan: Plan) -> Tried:
     tried = proposed.take(listed)
     if case.names:
         tried = Tried.joined([tried, _by_names(case, shapes, proposed.regions)])
-    if plan.grown and (tried.logits > _WORTH_GROWING).any():
-        tried = Tried.joined([tried, *_larger(case, shapes, tried, plan)])
+    tried = _with_larger(case, shapes, tried, allowance(plan.grown, max(case.pixels.shape)))
     if not (plan.embeds and (tried.logits > _WORTH_EMBEDDING).any()):
         return tried
-    regions = shapes.embed(case, tried.regions)
+    regions = shapes.look(case, tried.regions.boxes, tried.regions.finder_scores, closely=True)
     brands = np.where(np.arange(len(tried.logits)) < len(listed), ANY_BRAND, tried.matches.brands)
     return Tried(regions, *shapes.match(case, regions, brands), tried.letters_alone)

@@ -11,26 +11,19 @@ from logoscope.recognition.name.matcher import Matches
 
 Judged: TypeAlias = tuple[Regions, Matches, Floats]  # boxes, and their logits
 
-_ROUNDS = 3
-_STEP = 0.18 * np.diag([-1, -1, 1, 1])  # Each edge outwards, by a share of the box's size.
+_ROUNDS = 4
+_OUTWARDS = np.diag([-1, -1, 1, 1])
+_STEPS = np.concatenate([0.12 * _OUTWARDS, 0.28 * _OUTWARDS])  # of each edge, in shares of the box's size
 _LEAST_GAIN = 0.2  # Less may be only noise, which would make boxes unsteady.
-
-
-def _best(judged: Judged) -> Judged:
-    row = np.array([judged[2].argmax()])
-    return judged[0].take(row), judged[1].take(row), judged[2][row]
 
 
 def grown(box: Boxes, logit: float, judge: Callable[[Boxes], Judged]) -> Iterator[Judged]:
     """Versions of `box`, each larger and more like the brand than the last."""
-    moves = _STEP * np.tile(box[2:] - box[:2], 2)
+    moves = _STEPS * np.tile(box[2:] - box[:2], 2)
     for _ in range(_ROUNDS):
-        tried = judge(box + moves)
-        moves = moves[tried[2] > logit + _LEAST_GAIN]  # An edge that gained nothing is not tried again.
-        if not len(moves):
+        regions, matches, logits = judge(box + moves)
+        row = np.array([logits.argmax()])
+        if logits.max() < logit + _LEAST_GAIN:
             return
-        best = _best(tried)
-        if len(moves) > 1:
-            best = max(best, judge(box + moves.sum(axis=0, keepdims=True)), key=lambda one: one[2][0])
-        yield best
-        box, logit = best[0].boxes[0], best[2][0]
+        yield regions.take(row), matches.take(row), logits[row]
+        box, logit = regions.boxes[row[0]], logits.max()

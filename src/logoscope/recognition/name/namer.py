@@ -110,9 +110,7 @@ class Namer:
         rows = self._mistakes.concern(brands)
         if len(rows):
             nearest = ShapeEvidence(*places.matches.evidence[kept].T).nearest
-            embeddings = self._shapes.embed(
-                case, places.regions.take(kept[rows])._replace(boxes=boxes[rows])
-            ).embeddings
+            embeddings = self._shapes.look(case, boxes[rows], np.ones(len(rows)), closely=True).embeddings
             for row, embedding in zip(rows, embeddings, strict=True):
                 chances[row] *= self._mistakes.share_kept(brands[row], embedding, nearest[row])
         scores = chances * (_ILL_FITTING + (1 - _ILL_FITTING) * probability(fits))

@@ -24,13 +24,12 @@ class Shapes:
             Matcher(references, plain_shapes(gallery.networks.embedder), cohorts) if self.pictured.any() else None
         )
 
-    def scout(self, case: Case, boxes: Boxes, finder_scores: Floats) -> Regions:
+    def look(self, case: Case, boxes: Boxes, finder_scores: Floats, closely: bool = False) -> Regions:
+        """With the scout's vectors, or `closely` with the embedder's."""
         boxes = clip(as_boxes(boxes), *case.pixels.shape[1::-1])
-        return Regions.embedded(case.pixels, boxes, finder_scores, self.senses.scout)
-
-    def embed(self, case: Case, regions: Regions) -> Regions:
-        """The same boxes, with the embedder's vectors."""
-        return Regions.embedded(case.pixels, regions.boxes, regions.finder_scores, self.senses.embedder)
+        return Regions.embedded(
+            case.pixels, boxes, finder_scores, self.senses.embedder if closely else self.senses.scout
+        )
 
     def match(self, case: Case, regions: Regions, brands: Indices) -> tuple[Matches, Floats]:
         """Also the logits. A brand with no picture gets empty evidence."""
