@@ -42,5 +42,5 @@ print(*{name.split(".")[0] for name in sys.modules})
 
 
 def test_the_packaged_weights_stay_within_their_limits():
-    sizes = [path.stat().st_size for path in (PACKAGE / "weights").iterdir()]
+    sizes = [path.stat().st_size for path in (PACKAGE / "weights").rglob("*.*")]
     assert sum(sizes) < 160e6 and max(sizes) < 95e6

@@ -14,6 +14,7 @@ from logoscope.datasets.write import write_labels
 from logoscope.detector.framing import Framing
 from logoscope.generator.card import TRAINABLE, detector_digest
 from logoscope.generator.config import PRESETS, STYLE_VARIANTS, customised
+from logoscope.generator.named.sampling import NamedGenerator
 from logoscope.generator.sampling import LogoGenerator
 from logoscope.media.photos import read_photo
 from logoscope.runtime.session import SHIPPED
@@ -88,6 +89,7 @@ def test_the_command_starts_from_the_shipped_weights_and_resumes(cli, logo_folde
     assert 0 < (shipped - tuned).abs().max() < 0.01
     sample = LogoGenerator(out).sample(0)
     assert (sample.ground, tuple(sample.rgba[0, 0, :3])) == ((255, 255, 255), (0, 90, 0))
+    assert NamedGenerator("Ash", out, 64).sample(0).ground == (255, 255, 255)
     (folder / "0.png").unlink()
     assert "another set of logos" in cli(*command, "--steps", 3).err
 
@@ -97,6 +99,7 @@ def test_the_command_starts_from_the_shipped_weights_and_resumes(cli, logo_folde
     [
         (["--backbone-loss"], "need a --detector"),
         (["--batch-size", 1], "batch_size"),
+        (["--learn", "named", "--preset", "sagan"], "for unnamed logos"),
         (["--preset", "sagan", "--start", SHIPPED], "other networks"),
     ],
 )

@@ -13,10 +13,12 @@ from logoscope.core.errors import LogoscopeError, UnreadableFileError
 
 if TYPE_CHECKING:
     from logoscope.generator.logos import Logo
+    from logoscope.training.loop import Status
 
 app = typer.Typer(no_args_is_help=True, help="Generate new logos in a style.")
 
 _DEFAULT_MINUTES = 15
+_NAMED_SHARE = 1 / 3  # of the minutes, where both kinds are learnt
 
 _Logos = Annotated[Path, Argument(help="A folder of logos, one a file; or a labelled set, whose boxes are cut out.")]
 _Model = Annotated[Path | None, Option(help="A folder that `gan train` wrote.", show_default="the shipped generator")]
@@ -25,11 +27,16 @@ _Size = Annotated[int | None, Option(help="A sample's side in pixels.", show_def
 _Truncation = Annotated[float, Option(help="Under 1, samples are tidier and less varied.")]
 _Seed = Annotated[int, Option(min=0, max=2**63, help="The same seed gives the same result.")]
 _Cpu = Annotated[bool, Option("--cpu", help="Don't use a GPU.")]
+_Kinds = Literal["named", "unnamed", "both"]
 _Preset = Literal["lite", "paper", "dcgan", "sagan", "stylegan2", "stylegan2-attention"]
 
 
 def _style(text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel="LL-GAN's style loss")
+
+
+def _named(text: str, *names: str, shown: str | bool = False) -> Any:
+    return Option(*names, help=text, show_default=shown, rich_help_panel="Logos that spell a name")
 
 
 def _refuse_inside(folder: Path, out: Path) -> None:
@@ -58,25 +65,42 @@ def sample(
     size: _Size = None,
     truncation: _Truncation = 1,
     transparent: Annotated[bool, Option("--transparent", help="Leave the ground out.")] = False,
-    svg: Annotated[bool, Option("--svg", help="Also write each one traced, as SVG.")] = False,
+    svg: Annotated[bool | None, Option(help="Also write each one as SVG.", show_default="with --text")] = None,
     number: Annotated[list[int] | None, Option(help="Write just this sample. May be repeated.")] = None,
     like: Annotated[int | None, Option(help="Write variations of the sample with this number.")] = None,
     strength: Annotated[float, Option(help="How far variations stray, from 0 to 1.")] = 0.3,
     between: Annotated[tuple[int, int] | None, Option(help="Write the steps from one sample to another.")] = None,
     best_of: Annotated[int | None, Option(help="Draw this many, and keep those that look most like a logo.")] = None,
     detector: _Judge = None,
+    text: Annotated[str | None, _named("The name, in Latin letters and digits. A slash starts a second line.")] = None,
+    wildness: Annotated[float | None, _named("From 0, plainly legible, to 1, all thorns.", shown="0.5")] = None,
+    symmetry: Annotated[bool | None, _named("Mirror the outline, not the letters.", shown="in some samples")] = None,
+    style: Annotated[Path | None, _named("A logo file to lean towards.")] = None,
 ) -> None:
-    """Draw new logos."""
+    """Draw new logos: of a name with --text, and otherwise letter-like shapes."""
+    if text is None and (wildness, symmetry, style) != (None, None, None):
+        raise LogoscopeError("--wildness, --symmetry and --style need a name: give --text")
+    if text is not None and truncation != 1:
+        raise LogoscopeError("--truncation does not go with --text; a lower --wildness gives tidier logos")
     if sum(choice is not None for choice in (number, like, between)) > 1:
         raise LogoscopeError("--number, --like and --between exclude each other")
     if best_of is not None and (best_of < count or number or between):
         raise LogoscopeError("--best-of must be at least --count, and does not go with --number or --between")
     if detector and best_of is None:
         raise LogoscopeError("--detector only chooses among the samples of --best-of")
-    from logoscope.evaluation.confidence import confidences_of
     from logoscope.generator import sampling
 
-    generator, drawn = sampling.LogoGenerator(model, size, truncation), best_of or count
+    generator: sampling.Sampler[Any]
+    if text is None:
+        generator = sampling.LogoGenerator(model, size, truncation)
+    else:
+        from logoscope.generator.named.design import DEFAULT_WILDNESS
+        from logoscope.generator.named.sampling import NamedGenerator
+
+        generator = NamedGenerator(
+            text, model, size, DEFAULT_WILDNESS if wildness is None else wildness, symmetry, style
+        )
+    drawn = best_of or count
     if number:
         samples, drawn = iter([generator.sample(own) for own in dict.fromkeys(number)]), len(number)
     elif between:
@@ -84,10 +108,24 @@ def sample(
     else:
         samples = generator.samples(drawn, seed) if like is None else generator.variations(like, drawn, strength, seed)
     with console.progress_bar() as bar:
-        tracked = bar.track(samples, drawn, description="drawing")
-        chosen = sampling.best_of(tracked, count, confidences_of(detector)) if best_of else tracked
-        files = sampling.save_samples(chosen, out, transparent, svg)
+        chosen = bar.track(samples, drawn, description="drawing")
+        if best_of:
+            from logoscope.evaluation.confidence import confidences_of
+
+            chosen = sampling.best_of(chosen, count, confidences_of(detector))
+        files = sampling.save_samples(chosen, out, transparent, text is not None if svg is None else svg)
     console.out.print(f"Wrote {len(files):,} {'file' if len(files) == 1 else 'files'} to {out}")
+
+
+def _default_kinds(out: Path, start: Path | None, plain_lite: bool) -> _Kinds:
+    """A run goes on with the kinds that it began with."""
+    from logoscope.generator.card import CARD, NAMED
+    from logoscope.training.loop import CHECKPOINT
+
+    if not plain_lite or ((out / CHECKPOINT).exists() and not (out / NAMED).is_dir()):
+        return "unnamed"
+    began_named = (out / NAMED / CHECKPOINT).exists() and not (out / CHECKPOINT).exists()
+    return "named" if began_named or (start and (start / NAMED).is_dir() and not (start / CARD).exists()) else "both"
 
 
 @app.command()
@@ -96,6 +134,10 @@ def train(
     out: Annotated[Path, Option(help="The folder for the generator. A run that is there already goes on.")],
     minutes: Annotated[float | None, Option(help="The time to train, in all.", show_default="15")] = None,
     steps: Annotated[int | None, Option(help="The number of updates, in all.")] = None,
+    learn: Annotated[
+        _Kinds | None,
+        Option(help="Logos that spell a name, shapes that spell none, or both.", show_default="both, for `lite`"),
+    ] = None,
     preset: Annotated[_Preset, Option(help="`lite` learns on a CPU; `paper` is DCGAN+ at 282 px.")] = "lite",
     start: Annotated[Path | None, Option(help="A run to start from. `lite` starts from the shipped weights.")] = None,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Don't start from the shipped weights.")] = False,
@@ -115,9 +157,16 @@ def train(
         raise LogoscopeError("--start and --from-scratch exclude each other")
     if not detector and (detection_loss or enlarge_boxes or backbone_loss or style_weight != 1):
         raise LogoscopeError("the style loss and its additions need a --detector")
+    plain_lite = preset == "lite" and not detector and size is None
+    if learn == "named" and not plain_lite:
+        raise LogoscopeError("--preset, --size and --detector are for unnamed logos, not for --learn named")
     _refuse_inside(folder, out)
+    from logoscope.generator.card import NAMED
     from logoscope.generator.config import PAPER_BOX_MARGIN, PRESETS, customised
+    from logoscope.generator.named.card import CARD
+    from logoscope.runtime.session import SHIPPED
     from logoscope.training.generator import SHEETS, train_generator
+    from logoscope.training.generator.named import BATCH_SIZE, train_named
     from logoscope.training.loop import Budget, make_accelerator
 
     style = {
@@ -129,19 +178,59 @@ def train(
     config = customised(PRESETS[preset], size, batch_size, rate_factor, style if detector else None)
     budget = Budget(steps, _DEFAULT_MINUTES if steps is None and minutes is None else minutes)
     logos, code = _read_logos(folder)
-    console.err.print(f"Learning from {len(logos):,} logos. Sheets of samples appear in {out / SHEETS}")
+    kinds, accelerator = learn or _default_kinds(out, start, plain_lite), make_accelerator(cpu)
+
+    def part(share: float) -> Budget:
+        return Budget(steps, budget.minutes * share) if budget.minutes and kinds == "both" else budget
 
     def warn(message: str) -> None:
         console.err.print(f"warning: {message}")
 
-    with training_progress() as report:
-        status = train_generator(
-            logos, out, budget, config, start, detector, seed, report, warn, make_accelerator(cpu), from_scratch
-        )
-    console.out.print(f"Trained for {status.step:,} steps in {status.seconds / 60:.1f} minutes.")
-    if not status.figures:
-        console.out.print("That had used the budget already; give more --minutes or --steps to go on.")
-    console.out.print(f"`logoscope gan sample --model {out} --out SAMPLES` draws from it.")
+    def announce(kind: str, run: Path) -> None:
+        console.err.print(f"Learning {kind} from {len(logos):,} logos. Sheets of samples appear in {run / SHEETS}")
+
+    def conclude(status: "Status", option: str) -> None:
+        console.out.print(f"Trained for {status.step:,} steps in {status.seconds / 60:.1f} minutes.")
+        if not status.figures:
+            console.out.print("That had used the budget already; give more --minutes or --steps to go on.")
+        console.out.print(f"`logoscope gan sample --model {out}{option} --out SAMPLES` draws from it.")
+
+    if kinds == "both":
+        (out / NAMED).mkdir(parents=True, exist_ok=True)  # A run that is stopped early then knows of its second part.
+    if kinds != "named":
+        announce("shapes without a name", out)
+        with training_progress() as report:
+            status = train_generator(
+                logos,
+                out,
+                part(1 - _NAMED_SHARE),
+                config,
+                start,
+                detector,
+                seed,
+                report,
+                warn,
+                accelerator,
+                from_scratch,
+            )
+        conclude(status, "")
+    if kinds != "unnamed":
+        announce("a style for names", out / NAMED)
+        # A start from before there were named styles serves the other part alone.
+        own = start if start and (kinds == "named" or (start / NAMED / CARD).exists()) else SHIPPED
+        with training_progress() as report:
+            status = train_named(
+                logos,
+                out,
+                part(_NAMED_SHARE),
+                None if from_scratch else own,
+                batch_size or BATCH_SIZE,
+                rate_factor,
+                seed,
+                report,
+                accelerator,
+            )
+        conclude(status, " --text NAME")
     raise typer.Exit(code)
 
 

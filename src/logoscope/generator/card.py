@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 CARD = "generator.json"
 ONNX = "generator.onnx"
 TRAINABLE = "generator.safetensors"
+NAMED = "named"  # the sub-folder with the style for named logos
 
 _Level: TypeAlias = Annotated[int, Field(ge=0, le=255)]
 Colour: TypeAlias = tuple[_Level, _Level, _Level]
@@ -39,6 +40,8 @@ class GeneratorCard(BaseModel):
     @classmethod
     def load(cls, folder: Path) -> "GeneratorCard":
         path = folder / CARD
+        if not path.is_file() and any((folder / NAMED).glob("*.json")):
+            raise UnreadableFileError(folder, "it holds only a style for named logos, which needs a name (--text)")
         if not path.is_file():
             raise UnreadableFileError(folder, f"it is not a folder that `logoscope gan train` wrote: it has no {CARD}")
         return read_versioned(cls, path, "`logoscope gan train`")

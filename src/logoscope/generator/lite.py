@@ -106,7 +106,7 @@ class _Stem(nn.Module):
         return self.conv(blocks.contiguous(memory_format=torch.channels_last))
 
 
-class _FrozenFeatures(nn.Module):
+class FrozenFeatures(nn.Module):
     """The first stages of a ResNet-18, for one channel, with its norms folded into the convolutions."""
 
     def __init__(self, pretrained: bool) -> None:
@@ -135,7 +135,7 @@ class _FrozenFeatures(nn.Module):
         return maps[1:]
 
 
-def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Module:
+def spectral_conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Module:
     conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2)
     return nn.Sequential(spectral_norm(conv), nn.LeakyReLU(0.2, inplace=True))
 
@@ -146,15 +146,15 @@ class LiteDiscriminator(Discriminator):
     def __init__(self, config: NetworkConfig, pretrained: bool) -> None:
         super().__init__()
         wide = config.channels
-        self.frozen = _FrozenFeatures(pretrained)
+        self.frozen = FrozenFeatures(pretrained)
         self.heads = nn.ModuleList(
             [
-                nn.Sequential(_conv(64 + 16, wide // 2, 3, 2), _conv(wide // 2, wide // 2, 3)),
-                nn.Sequential(_conv(128, wide // 2, 3), _conv(wide // 2, wide, 3, 2)),
-                nn.Sequential(_conv(256, wide, 1), _conv(wide, wide, 3)),
+                nn.Sequential(spectral_conv(64 + 16, wide // 2, 3, 2), spectral_conv(wide // 2, wide // 2, 3)),
+                nn.Sequential(spectral_conv(128, wide // 2, 3), spectral_conv(wide // 2, wide, 3, 2)),
+                nn.Sequential(spectral_conv(256, wide, 1), spectral_conv(wide, wide, 3)),
             ]
         )
-        self.whole = nn.Sequential(_conv(wide + 1, wide // 2, 3, 2), nn.Flatten())
+        self.whole = nn.Sequential(spectral_conv(wide + 1, wide // 2, 3, 2), nn.Flatten())
         cells = math.ceil(config.height / _CELL / 2) * math.ceil(config.size / _CELL / 2)
         # Each verdict has two parts, of which the aspect weights the second.
         self.verdicts = nn.ModuleList(spectral_norm(nn.Conv2d(width, 2, 1)) for width in (wide // 2, wide, wide))

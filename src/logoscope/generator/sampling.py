@@ -5,10 +5,11 @@ Every number stands for one logo, the same on every call. Seed S covers the numb
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -31,6 +32,9 @@ from logoscope.runtime.session import SHIPPED, Session
 NUMBERS_PER_SEED = 1_000_000
 MAX_SIZE = 2048
 CODE_HEAD = 2  # The network's input is the aspect, the truncation and then the latent.
+DEFAULT_STRENGTH = 0.3
+
+Design = TypeVar("Design")
 
 
 @dataclass(frozen=True)
@@ -48,22 +52,28 @@ class GeneratedLogo:
 
 
 class _Design(NamedTuple):
-    name: str
     latent: Floats
     look: Look
 
 
-def _check(name: str, value: float, low: float, high: float) -> None:
+def check_range(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         raise LogoscopeError(f"the {name} must lie between {low:,} and {high:,}, not at {value:,}")
 
 
-def _mixed(first: Colour, second: Colour, share: float) -> Colour:
-    red, green, blue = (round(start + (end - start) * share) for start, end in zip(first, second, strict=True))
-    return red, green, blue
+def _numbers(count: int, seed: int) -> range:
+    check_range("count", count, 1, NUMBERS_PER_SEED)
+    check_range("seed", seed, 0, 2**63)
+    return range(seed * NUMBERS_PER_SEED, seed * NUMBERS_PER_SEED + count)
 
 
-def _towards(first: Floats, second: Floats, share: float) -> Floats:
+def mixed_look(start: Look, end: Look, share: float) -> Look:
+    red, green, blue = (round(one + (other - one) * share) for one, other in zip(start.ink, end.ink, strict=True))
+    aspect = start.aspect ** (1 - share) * end.aspect**share
+    return Look(aspect, (red, green, blue), (start if share < 0.5 else end).ground)
+
+
+def towards(first: Floats, second: Floats, share: float) -> Floats:
     """Along the arc, where latents are as long as in training; the straight line runs through bland, short ones."""
     angle = math.acos(np.clip(first @ second / np.linalg.norm(first) / np.linalg.norm(second), -1, 1))
     if angle < 1e-3:
@@ -71,13 +81,70 @@ def _towards(first: Floats, second: Floats, share: float) -> Floats:
     return (first * math.sin((1 - share) * angle) + second * math.sin(share * angle)) / math.sin(angle)
 
 
-def _painted(name: str, mask: Pixels, look: Look) -> GeneratedLogo:
+def painted(name: str, mask: Pixels, look: Look) -> GeneratedLogo:
     shades = np.linspace(look.ground, look.ink, 256).round().astype(np.uint8)
     rgba = np.dstack([np.broadcast_to(shades[-1], (*mask.shape, 3)), mask])
     return GeneratedLogo(name, cv2.LUT(cv2.merge([mask] * 3), shades[None]), rgba, look.ground)
 
 
-class LogoGenerator:
+class Sampler(ABC, Generic[Design]):
+    """Numbered logos, their variations and the steps between them. A subclass says what a design is."""
+
+    size: int
+
+    @abstractmethod
+    def _design(self, rng: np.random.Generator) -> Design: ...
+
+    @abstractmethod
+    def _varied(self, design: Design, strength: float, rng: np.random.Generator) -> Design: ...
+
+    @abstractmethod
+    def _between(self, start: Design, end: Design, share: float) -> Design: ...
+
+    @abstractmethod
+    def _draw(self, name: str, design: Design) -> GeneratedLogo: ...
+
+    def _numbered(self, number: int) -> Design:
+        check_range("sample's number", number, 0, 10**30)
+        return self._design(np.random.default_rng(number))
+
+    def sample(self, number: int) -> GeneratedLogo:
+        return self.descendant(number, ())
+
+    def descendant(self, number: int, lineage: Sequence[int], strength: float = DEFAULT_STRENGTH) -> GeneratedLogo:
+        """A variation of a variation, and so on: `lineage` has the index of each."""
+        check_range("strength", strength, 0, 1)
+        name, design = f"logo-{number:06}", self._numbered(number)
+        for depth, index in enumerate(lineage, 1):
+            check_range("variation's number", index, 0, 10**30)
+            name += f"-like-{index:03}"
+            design = self._varied(design, strength, np.random.default_rng([number, index + 1, depth]))
+        return self._draw(name, design)
+
+    def samples(self, count: int, seed: int = 0) -> Iterator[GeneratedLogo]:
+        return ordered_map(self.sample, _numbers(count, seed))
+
+    def variations(
+        self, number: int, count: int, strength: float = DEFAULT_STRENGTH, seed: int = 0
+    ) -> Iterator[GeneratedLogo]:
+        """Relatives of a sample, in its look. At `strength` 0 they are the sample; at 1, unrelated shapes."""
+        check_range("strength", strength, 0, 1)
+        self._numbered(number)
+        return ordered_map(lambda index: self.descendant(number, [index], strength), _numbers(count, seed))
+
+    def interpolation(self, first: int, second: int, count: int) -> Iterator[GeneratedLogo]:
+        """Even steps from one sample to another, both included."""
+        check_range("count", count, 2, NUMBERS_PER_SEED)
+        start, end = self._numbered(first), self._numbered(second)
+
+        def step(index: int) -> GeneratedLogo:
+            name = f"logo-{first:06}-to-{second:06}-{index:03}"
+            return self._draw(name, self._between(start, end, index / (count - 1)))
+
+        return ordered_map(step, range(count))
+
+
+class LogoGenerator(Sampler[_Design]):
     """The shipped generator, or the one in a folder that training wrote. Several threads may use it at once.
 
     `truncation` under 1 trades variety for tidier samples.
@@ -86,63 +153,28 @@ class LogoGenerator:
     def __init__(self, model: Path | None = None, size: int | None = None, truncation: float = 1.0) -> None:
         self.card = GeneratorCard.load(model or SHIPPED)
         self.size, self.truncation = self.card.size if size is None else size, truncation
-        _check("size", self.size, 16, MAX_SIZE)
-        _check("truncation", truncation, 0, 2)
+        check_range("size", self.size, 16, MAX_SIZE)
+        check_range("truncation", truncation, 0, 2)
         self._session = Session((model or SHIPPED) / ONNX)
         self._latent_size = (self._session.input_shape()[1] or 0) - CODE_HEAD
 
-    def sample(self, number: int) -> GeneratedLogo:
-        return self._draw(self._design(number))
+    def _design(self, rng: np.random.Generator) -> _Design:
+        return _Design(rng.standard_normal(self._latent_size), self.card.looks[rng.integers(len(self.card.looks))])
 
-    def samples(self, count: int, seed: int = 0) -> Iterator[GeneratedLogo]:
-        _check("count", count, 1, NUMBERS_PER_SEED)
-        _check("seed", seed, 0, 2**63)
-        return ordered_map(self.sample, range(seed * NUMBERS_PER_SEED, seed * NUMBERS_PER_SEED + count))
+    def _varied(self, design: _Design, strength: float, rng: np.random.Generator) -> _Design:
+        return _Design(towards(design.latent, rng.standard_normal(self._latent_size), strength), design.look)
 
-    def variations(self, number: int, count: int, strength: float = 0.3, seed: int = 0) -> Iterator[GeneratedLogo]:
-        """Relatives of a sample, in its look. At `strength` 0 they are the sample; at 1, unrelated shapes."""
-        _check("count", count, 1, NUMBERS_PER_SEED)
-        _check("strength", strength, 0, 1)
-        _check("seed", seed, 0, 2**63)
-        name, latent, look = self._design(number)
+    def _between(self, start: _Design, end: _Design, share: float) -> _Design:
+        return _Design(towards(start.latent, end.latent, share), mixed_look(start.look, end.look, share))
 
-        def vary(index: int) -> GeneratedLogo:
-            other = np.random.default_rng([number, index + 1, 1]).standard_normal(len(latent))
-            return self._draw(_Design(f"{name}-like-{index:03}", _towards(latent, other, strength), look))
-
-        return ordered_map(vary, range(seed * NUMBERS_PER_SEED, seed * NUMBERS_PER_SEED + count))
-
-    def interpolation(self, first: int, second: int, count: int) -> Iterator[GeneratedLogo]:
-        """Even steps from one sample to another, both included."""
-        _check("count", count, 2, NUMBERS_PER_SEED)
-        start, end = self._design(first), self._design(second)
-
-        def step(index: int) -> GeneratedLogo:
-            share = index / (count - 1)
-            look = Look(
-                start.look.aspect ** (1 - share) * end.look.aspect**share,
-                _mixed(start.look.ink, end.look.ink, share),
-                (start if share < 0.5 else end).look.ground,
-            )
-            name = f"{start.name}-to-{second:06}-{index:03}"
-            return self._draw(_Design(name, _towards(start.latent, end.latent, share), look))
-
-        return ordered_map(step, range(count))
-
-    def _design(self, number: int) -> _Design:
-        _check("sample's number", number, 0, 10**30)
-        rng = np.random.default_rng(number)
-        latent = rng.standard_normal(self._latent_size)
-        return _Design(f"logo-{number:06}", latent, self.card.looks[rng.integers(len(self.card.looks))])
-
-    def _draw(self, design: _Design) -> GeneratedLogo:
+    def _draw(self, name: str, design: _Design) -> GeneratedLogo:
         code = np.concatenate([[design.look.aspect, self.truncation], design.latent]).astype(np.float32)
         picture = self._session.run(code[None])[0][0] / 2 + 0.5
         if len(picture) == 1:
-            return _painted(design.name, from_canvas(picture[0], design.look.aspect, self.size), design.look)
+            return painted(name, from_canvas(picture[0], design.look.aspect, self.size), design.look)
         pixels = resize((cv2.merge(list(picture)) * 255).round().clip(0, 255).astype(np.uint8), self.size, self.size)
         ground = ground_colour(pixels)
-        return GeneratedLogo(design.name, pixels, lift(pixels, np.array(ground, np.int16)), ground)
+        return GeneratedLogo(name, pixels, lift(pixels, np.array(ground, np.int16)), ground)
 
 
 def finder_confidences(pixels: Pixels) -> Floats:

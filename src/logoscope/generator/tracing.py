@@ -1,6 +1,6 @@
 """Tracing a picture on transparency into SVG outlines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -9,7 +9,7 @@ from PIL import Image
 from logoscope.core.arrays import Floats, Pixels
 from logoscope.generator.card import Colour
 
-_TRACED_SIDE = 1024  # Outlines are followed at this size, between the pixels of a smaller picture.
+TRACED_SIDE = 1024  # Outlines are followed at this size, between the pixels of a smaller picture.
 _TOLERANCE = 1.1
 _SPECK_AREA = 24
 _CORNER_COSINE = 0.55  # An outline that turns by more than about 55° keeps its corner.
@@ -17,34 +17,37 @@ _ROUNDING = 14  # how far before and after a gentler turn its curve reaches
 _COLOURS = 5
 
 
-def _point(xy: Floats) -> str:
+def _point(xy: Sequence[float]) -> str:
     return f"{xy[0]:.1f} {xy[1]:.1f}"
 
 
-def _outline(corners: Floats) -> str:
+def _outline(corners: Floats, rounding: float) -> str:
     """A closed polygon as path data, its gentle turns rounded."""
     edges = np.roll(corners, -1, axis=0) - corners
     lengths = np.linalg.norm(edges, axis=1, keepdims=True).clip(1e-6)
     directions = edges / lengths
-    reach = directions * np.minimum(lengths / 2, _ROUNDING)
+    reach = directions * np.minimum(lengths / 2, rounding)
     gentle = (directions * np.roll(directions, 1, axis=0)).sum(axis=1) > _CORNER_COSINE
+    before, after = corners - np.roll(reach, 1, axis=0), corners + reach
     steps = [
-        f"{_point(corner - reach[at - 1])}Q{_point(corner)} {_point(corner + reach[at])}"
-        if gentle[at]
-        else _point(corner)
-        for at, corner in enumerate(corners)
+        f"{_point(start)}Q{_point(corner)} {_point(end)}" if curved else _point(corner)
+        for start, corner, end, curved in zip(before.tolist(), corners.tolist(), after.tolist(), gentle, strict=True)
     ]
     return f"M{'L'.join(steps)}Z"
 
 
+def filled_path(polygons: Iterable[Floats], colour: Sequence[int], rounding: float = _ROUNDING) -> str:
+    data = "".join(_outline(polygon.astype(float), rounding) for polygon in polygons)
+    return f'<path fill="#{bytes(colour).hex()}" fill-rule="evenodd" d="{data}"/>'
+
+
 def _path(mask: Pixels, colour: Sequence[int]) -> str:
-    fine = cv2.resize(mask, (_TRACED_SIDE, _TRACED_SIDE), interpolation=cv2.INTER_CUBIC)
+    fine = cv2.resize(mask, (TRACED_SIDE, TRACED_SIDE), interpolation=cv2.INTER_CUBIC)
     # Outlines run through the centres of the outermost pixels; growing the mask by one puts them on its edge.
     grown = cv2.dilate((fine > 127).view(np.uint8), np.ones((2, 2), np.uint8))
     contours = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     polygons = (cv2.approxPolyDP(line, _TOLERANCE, True) for line in contours if cv2.contourArea(line) >= _SPECK_AREA)
-    data = "".join(_outline(polygon[:, 0].astype(float)) for polygon in polygons)
-    return f'<path fill="#{bytes(colour).hex()}" fill-rule="evenodd" d="{data}"/>'
+    return filled_path((polygon[:, 0] for polygon in polygons), colour)
 
 
 def _layers(rgba: Pixels) -> Iterator[str]:
@@ -62,10 +65,14 @@ def _layers(rgba: Pixels) -> Iterator[str]:
         mask = mask * (labels != label)
 
 
-def trace(rgba: Pixels, ground: Colour | None = None) -> str:
-    """A square picture as an SVG document of filled paths, on `ground` if there is one."""
-    side, box = len(rgba), _TRACED_SIDE
+def document(paths: Iterable[str], side: int, ground: Colour | None) -> str:
+    box = TRACED_SIDE
     lines = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{side}" viewBox="0 0 {box} {box}">']
     if ground is not None:
         lines.append(f'<rect width="{box}" height="{box}" fill="#{bytes(ground).hex()}"/>')
-    return "\n".join([*lines, *_layers(rgba), "</svg>\n"])
+    return "\n".join([*lines, *paths, "</svg>\n"])
+
+
+def trace(rgba: Pixels, ground: Colour | None = None) -> str:
+    """A square picture as an SVG document of filled paths, on `ground` if there is one."""
+    return document(_layers(rgba), len(rgba), ground)

@@ -9,7 +9,18 @@ from fastapi.staticfiles import StaticFiles
 
 from logoscope.web.errors import explain_errors
 from logoscope.web.guard import Guard, Limits
-from logoscope.web.routes import discoveries, downloads, galleries, jobs, pictures, results, review, server, similar
+from logoscope.web.routes import (
+    discoveries,
+    downloads,
+    galleries,
+    generate,
+    jobs,
+    pictures,
+    results,
+    review,
+    server,
+    similar,
+)
 from logoscope.web.schemas import Problem
 from logoscope.web.workspace import Workspace
 
@@ -28,7 +39,7 @@ def create_app(workspace: Workspace, token: str | None = None, limits: Limits | 
         responses={status: {"model": Problem, "description": "Refused; `detail` says why."} for status in (422, "4XX")},
     )
     app.state.workspace, app.state.token, app.state.limits = workspace, token, limits
-    for routes in (server, galleries, similar, jobs, discoveries, results, review, downloads, pictures):
+    for routes in (server, galleries, similar, jobs, discoveries, results, review, downloads, generate, pictures):
         app.include_router(routes.router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows may list it as text/plain, which browsers refuse to run.
     app.mount("/", StaticFiles(directory=_STATIC, html=True))

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 from logoscope.core.brands import brand_name
 from logoscope.core.detections import DEFAULT_FPS, DEFAULT_MIN_SCORE, Basis, Detection, Result
 from logoscope.core.effort import DEFAULT_EFFORT, Effort
+from logoscope.generator.sampling import NUMBERS_PER_SEED
 from logoscope.review.decision import Verdict
 from logoscope.web.guard import Limits
 from logoscope.web.index import ResultIndex
@@ -17,6 +18,7 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(brand_name)
 ]
 Score = Annotated[float, Field(ge=0, le=1)]
+MAX_SEED = 2**53 // NUMBERS_PER_SEED - 1  # JSON numbers are exact up to 2**53.
 Count = Annotated[int, Field(ge=0, le=2**53)]
 Side = Annotated[int, Field(ge=32, le=4096)]
 Edge = Annotated[float, Field(ge=-1e6, le=1e6)]

@@ -18,6 +18,7 @@ from logoscope.core.parallel import core_count
 from logoscope.core.stored import VersionedFile
 from logoscope.media.strays import is_stray
 from logoscope.web.galleries import Galleries
+from logoscope.web.generated import Favourites
 from logoscope.web.index import ResultIndex
 from logoscope.web.jobs import Jobs
 from logoscope.web.trash import Trash
@@ -35,6 +36,7 @@ class Workspace:
         self.scratch.mkdir(exist_ok=True)
         self.galleries = Galleries(folder / "galleries", self.scratch)
         self.jobs = Jobs(folder / "jobs", self.scratch)
+        self.favourites = Favourites(folder / "favourites", self.scratch)
         self.trash = Trash()
         self._pool = pool
         self._index = lru_cache(_INDEXES_KEPT)(lambda key: ResultIndex(self.jobs.run_of(key)))

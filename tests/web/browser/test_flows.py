@@ -1,6 +1,8 @@
 """The main flows, in Chromium."""
 
 import csv
+import re
+from urllib.parse import parse_qs
 
 from playwright.sync_api import expect
 
@@ -67,6 +69,45 @@ def test_generate_and_synthesise_on_a_phone(visiting, address, examples):
         page.set_input_files("[name=artwork]", examples / "logos" / "zumbrik.svg")
         expect(page.get_by_alt_text("A synthetic scene")).to_have_count(8)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_generate_a_name_follow_a_variation_and_keep_it(visiting, address, examples):
+    with visiting(address, "similar") as page:
+        page.route("**/api/generate?*", lambda route: route.continue_(url=route.request.url.replace("t=24", "t=2")))
+        page.set_input_files("[name=logos]", examples / "logos" / "zumbrik.svg")
+        expect(page.locator(".logos li")).to_have_count(1)
+        page.get_by_role("link", name="Generate").click()
+        name, second = page.get_by_label("Name (a slash"), page.get_by_alt_text("Logo 2", exact=True)
+        name.fill("Ария")
+        name.press("Enter")
+        expect(page.get_by_text("cyrillic capital letter a")).to_be_visible()
+        name.fill("Ash")
+        name.press("Enter")
+        page.get_by_label("Wildness").fill("0.8")
+        page.get_by_label("Outline").select_option("Mirrored")
+        page.set_input_files("[name=style]", examples / "logos" / "zumbrik.svg")
+        expect(second).to_have_attribute("src", re.compile("text=Ash&wildness=0.8&symmetry=True&style="))
+        picks = []
+        for depth in (1, 2):
+            picks.append(second.get_attribute("src"))
+            second.click()
+            press(page, "More like this")
+            expect(second).to_have_attribute("src", re.compile(f"(&variation=[0-9]+){{{depth}}}&size"))
+            picked = page.get_by_alt_text("The logo that you picked").get_attribute("src")
+            assert parse_qs(picked) == parse_qs(picks[-1])
+        page.reload()
+        for pick in reversed(picks):
+            press(page, "← Back to its sheet")
+            expect(second).to_have_attribute("src", pick)
+        second.click()
+        press(page, "Keep as a favourite")
+        press(page, "Check for look-alikes")
+        expect(page.locator(".alike li")).to_contain_text("zumbrik")
+        expect(page.get_by_alt_text("Favourite 1")).to_be_attached()
+        page.reload()
+        page.get_by_alt_text("Favourite 1").click()
+        press(page, "Remove from favourites")
+        expect(page.get_by_alt_text("Favourite 1")).to_have_count(0)
 
 
 def test_filter_and_review_by_keyboard(visiting, address, workspace, finished_job):

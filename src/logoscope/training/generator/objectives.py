@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -52,7 +53,7 @@ def _trainable(network: nn.Module) -> nn.ParameterList:
 
 
 @contextmanager
-def _frozen(network: nn.Module) -> Iterator[None]:
+def frozen(network: nn.Module) -> Iterator[None]:
     parameters = _trainable(network).requires_grad_(False)
     try:
         yield
@@ -60,14 +61,14 @@ def _frozen(network: nn.Module) -> Iterator[None]:
         parameters.requires_grad_(True)
 
 
-class _Objective(nn.Module):
+class Objective(nn.Module):
     """Holds only the parameters that its phase updates, so that several processes share just those gradients."""
 
-    def __init__(self, network: nn.Module, losses: Callable[[LogoBatch], Losses]) -> None:
+    def __init__(self, network: nn.Module, losses: Callable[[Any], Losses]) -> None:
         super().__init__()
         self.updated, self.losses = _trainable(network), losses
 
-    def forward(self, batch: LogoBatch) -> Losses:
+    def forward(self, batch: Any) -> Losses:
         with parametrize.cached():
             return self.losses(batch)
 
@@ -92,7 +93,7 @@ class Contest:
         ]
 
     def _phase(self, network: nn.Module, losses: Callable[[LogoBatch], Losses], rate: float) -> Phase:
-        objective, config = _Objective(network, losses), self.config
+        objective, config = Objective(network, losses), self.config
         adam = torch.optim.Adam(objective.updated, rate, config.betas, weight_decay=config.weight_decay, fused=True)
         return Phase(objective, adam)
 
@@ -119,7 +120,7 @@ class Contest:
         return losses
 
     def _generator_losses(self, batch: LogoBatch) -> Losses:
-        with _frozen(self.discriminator):
+        with frozen(self.discriminator):
             logits = self.discriminator(self._fake_features, batch.aspects)
         losses = {"generator": generator_loss(self.config.loss, logits)}
         if self.config.variety_weight:

@@ -22,6 +22,17 @@ _AVERAGE_EVERY = 4  # steps
 _AVERAGED_SHARE = 0.05  # The half-life is at most this share of the pictures so far.
 
 
+@torch.no_grad()
+def follow(average: nn.Module, network: nn.Module, half_life: float, status: Status) -> None:
+    """Keep a running average of a network's weights. `half_life` is in steps."""
+    if status.step % _AVERAGE_EVERY and status.share < 1:
+        return
+    half_life = min(half_life, _AVERAGED_SHARE * status.step)
+    for mean, value in zip(average.state_dict().values(), network.state_dict().values(), strict=True):
+        if mean.is_floating_point():
+            mean.lerp_(value, 1 - 0.5 ** (_AVERAGE_EVERY / half_life))
+
+
 class GanState(nn.Module):
     def __init__(self, config: GanConfig, pretrained: bool = False) -> None:
         super().__init__()
@@ -31,14 +42,9 @@ class GanState(nn.Module):
         self.to(memory_format=torch.channels_last)
         self.average = copy.deepcopy(self.generator).requires_grad_(False) if config.average_pictures else None
 
-    @torch.no_grad()
     def advance(self, status: Status) -> None:
-        if self.average is None or (status.step % _AVERAGE_EVERY and status.share < 1):
-            return
-        half_life = min(self.config.average_pictures / self.config.batch_size, _AVERAGED_SHARE * status.step)
-        for mean, value in zip(self.average.state_dict().values(), self.generator.state_dict().values(), strict=True):
-            if mean.is_floating_point():
-                mean.lerp_(value, 1 - 0.5 ** (_AVERAGE_EVERY / half_life))
+        if self.average is not None:
+            follow(self.average, self.generator, self.config.average_pictures / self.config.batch_size, status)
 
     @torch.no_grad()
     def finished_generator(self, aspect_batches: Iterable[Tensor]) -> Generator:

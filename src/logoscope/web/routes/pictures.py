@@ -1,72 +1,24 @@
-"""Pictures made on request, of which the server keeps nothing: new logos, synthetic scenes and previews."""
+"""Pictures made on request, of which the server keeps nothing: synthetic scenes and previews."""
 
 import base64
-from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response, UploadFile
 
-from logoscope.generator.sampling import NUMBERS_PER_SEED, LogoGenerator
 from logoscope.media.artwork import read_artwork
 from logoscope.media.crops import shrink
 from logoscope.media.drawing import encode_picture
 from logoscope.media.photos import read_photo
 from logoscope.synthesis.compose import preview_scenes
-from logoscope.web.schemas import Count, SampleLinks, SceneView, Side, binary
+from logoscope.web.schemas import MAX_SEED, SceneView, Side, binary
 from logoscope.web.uploads import uploaded
 from logoscope.web.workspace import Here
 
 router = APIRouter(tags=["pictures"])
 
 _SCENE_WIDTH = 512
-_MAX_SEED = 2**53 // NUMBERS_PER_SEED - 1  # JSON numbers are exact up to 2**53.
 
-Seed = Annotated[int, Query(ge=0, le=_MAX_SEED)]
-
-
-@lru_cache(maxsize=2)
-def _generator(size: int | None) -> LogoGenerator:
-    return LogoGenerator(size=size)
-
-
-@router.get("/generate")
-def list_samples(
-    count: Annotated[int, Query(ge=1, le=256)] = 24, seed: Seed = 0, like: Count | None = None
-) -> list[SampleLinks]:
-    """A sheet of new logos, the same as `logoscope gan sample` draws; with `like`, variations of that number."""
-
-    def links(number: int, variation: int | None) -> SampleLinks:
-        query = "" if variation is None else f"?variation={variation}"
-        png, svg = (f"/api/generate/{number}.{kind}{query}" for kind in ("png", "svg"))
-        return SampleLinks(number=number, variation=variation, png=png, svg=svg)
-
-    numbers = range(seed * NUMBERS_PER_SEED, seed * NUMBERS_PER_SEED + count)
-    return [links(number, None) if like is None else links(like, number) for number in numbers]
-
-
-@router.get("/generate/{number}.{kind}", **binary("image/png", "image/svg+xml"))
-async def get_sample(
-    here: Here,
-    number: Count,
-    kind: Literal["png", "svg"],
-    variation: Count | None = None,
-    size: int | None = None,
-    transparent: bool = False,
-) -> Response:
-    def draw() -> Response:
-        generator = _generator(size)
-        sample = (
-            generator.sample(number) if variation is None else next(generator.variations(number, 1, seed=variation))
-        )
-        headers = {
-            "Content-Disposition": f'inline; filename="{sample.name}.{kind}"',
-            "Cache-Control": "private, max-age=600",
-        }
-        if kind == "svg":
-            return Response(sample.svg(transparent), media_type="image/svg+xml", headers=headers)
-        return Response(sample.png(transparent), media_type="image/png", headers=headers)
-
-    return await here.compute(draw)
+Seed = Annotated[int, Query(ge=0, le=MAX_SEED)]
 
 
 @router.post("/synthesise")

@@ -7,32 +7,36 @@ import { logosCard } from "./logos.js";
 
 const MEASURES = { likeness: "Likeness", whole: "As a whole", symbol: "By symbol", name: "By name" };
 
+const score = (label, value) => [h("dt.muted", {}, label),
+  h("dd", {}, value === null ? h("span.muted", {}, "nothing to compare") : [h("meter", { value, ariaLabel: label }), value.toFixed(2)])];
+
+/** A card with the marks of a gallery that are nearest to a logo's file, or with what is wrong. */
+export function lookAlikes(gallery, file, preview, name, options) {
+  const line = (mark) => h("li", {},
+    h("img.artwork", { src: preview, alt: "Your logo", onerror: ({ target }) => (target.hidden = true) }),
+    mark.reference && h("img.artwork", { src: address(`/galleries/${gallery}/references/${mark.reference}`), alt: mark.brand, loading: "lazy" }),
+    h("strong.grow.clipped", {}, mark.brand),
+    h("dl", {}, Object.entries(MEASURES).map(([key, label]) => score(label, mark[key]))));
+
+  return api("POST", `/galleries/${gallery}/similar`, { ...options, body: form(name ? { file, name } : { file }) }).then(
+    ({ marks, compared, caveat }) => h("section.card", {},
+      h("h2", {}, `${file.name} beside the nearest of ${plural(compared, "mark")}`),
+      h("p.muted", {}, caveat),
+      marks.length ? h("ul.lines.alike", {}, marks.map(line)) : h("p", {}, "There is nothing to compare in this way.")),
+    (error) => problemList([error.message]));
+}
+
 export async function similarPage(root, signal, _, limits) {
   let [gallery, file, preview, turn] = [null, null, null, 0];
   const found = h("div.stack");
   const name = h("input", { maxLength: 100, onchange: compare });
   const order = h("select", { onchange: compare }, Object.entries(MEASURES).map(([value, label]) => h("option", { value }, label)));
 
-  const score = (label, value) => [h("dt.muted", {}, label),
-    h("dd", {}, value === null ? h("span.muted", {}, "nothing to compare") : [h("meter", { value, ariaLabel: label }), value.toFixed(2)])];
-
-  const line = (mark) => h("li", {},
-    h("img.artwork", { src: preview, alt: "Your logo", onerror: ({ target }) => (target.hidden = true) }),
-    mark.reference && h("img.artwork", { src: address(`/galleries/${gallery.id}/references/${mark.reference}`), alt: mark.brand, loading: "lazy" }),
-    h("strong.grow.clipped", {}, mark.brand),
-    h("dl", {}, Object.entries(MEASURES).map(([key, label]) => score(label, mark[key]))));
-
   async function compare() {
     const mine = ++turn;
     if (!file) return;
     if (!gallery?.brands.length) return void fill(found, emptyState("No marks yet", "Add the marks to compare with to the gallery."));
-    const body = form(name.value.trim() ? { file, name: name.value } : { file });
-    const content = await api("POST", `/galleries/${gallery.id}/similar`, { query: { by: order.value }, body, signal }).then(
-      ({ marks, compared, caveat }) => h("section.card", {},
-        h("h2", {}, `${file.name} beside the nearest of ${plural(compared, "mark")}`),
-        h("p.muted", {}, caveat),
-        marks.length ? h("ul.lines.alike", {}, marks.map(line)) : h("p", {}, "There is nothing to compare in this way.")),
-      (error) => problemList([error.message]));
+    const content = await lookAlikes(gallery.id, file, preview, name.value.trim(), { query: { by: order.value }, signal });
     if (mine === turn) fill(found, content);
   }
 

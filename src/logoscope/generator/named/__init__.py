@@ -1,0 +1,1 @@
+"""Logos that spell a name: letters from open fonts, bent and thorned as outlines, then worn by a network."""

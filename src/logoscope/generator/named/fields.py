@@ -1,0 +1,121 @@
+"""A lettering as a field: each pixel's signed distance to the outline, positive in ink. Its zero level is sharp at any
+size.
+
+Distances are in cells. A cell is a pixel of the network, which sees every logo, real or drawn, at about one area.
+"""
+
+import math
+from itertools import groupby
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from logoscope.core.arrays import Floats, Pixels
+from logoscope.generator.named.faces import stem_width
+from logoscope.generator.named.layout import lay_out
+from logoscope.generator.named.thorns import thorns
+from logoscope.generator.named.traits import Dice, Traits
+from logoscope.media.crops import resize
+
+AREA = 14_000  # of a logo's box, in cells
+BLOCK = 8  # The sides of a field are whole numbers of so many cells.
+
+_MARGIN = 6  # cells
+_INKED = 165  # A logo's mask is a little bolder than the logo.
+_CAPITALS = 30, 72  # their least and greatest height in cells
+
+
+class Field(NamedTuple):
+    distances: Floats
+    zoom: int  # pixels to a cell
+
+    def cells(self) -> Floats:
+        rows, columns = self.distances.shape
+        return cv2.resize(self.distances, (columns // self.zoom, rows // self.zoom), interpolation=cv2.INTER_AREA)
+
+
+def _padded(side: float) -> int:
+    return math.ceil((side + 2 * _MARGIN) / BLOCK) * BLOCK
+
+
+def _distances(mask: Pixels) -> Floats:
+    """In pixels. A slight blur takes the pixels' steps out of the outline."""
+    inside, outside = (cv2.distanceTransform(side, cv2.DIST_L2, cv2.DIST_MASK_5) for side in (mask, 1 - mask))
+    return cv2.GaussianBlur(inside - outside + (0.5 - mask.astype(np.float32)), (5, 5), 0.9)
+
+
+def _finished(distances: Floats, traits: Traits, stem: float) -> Floats:
+    """With a line around the letters, or with their lit side cut out. `stem` is a stem's width in pixels."""
+    if traits.bevelled >= 0.5:
+        smooth = cv2.GaussianBlur(distances, (0, 0), max(stem / 30, 0.6))
+        lit = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, scale=0.11) + cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=0.06)
+        distances = np.minimum(distances, np.maximum(0.16 * stem - distances, (0.1 - lit) * stem / 12))
+    if traits.outlined >= 0.5:
+        distances = np.maximum(distances, 0.075 * stem - np.abs(distances + 0.27 * stem))
+    return distances
+
+
+class Drawing:
+    """A name as polygons, in which a capital is 1 tall."""
+
+    def __init__(self, lines: tuple[str, ...], face: str, traits: Traits, dice: Dice) -> None:
+        layout = lay_out(lines, face, traits, dice)
+        letters = [[layout.bent(letter, contour) for contour in letter.glyph.contours] for letter in layout.letters]
+        self._shapes = letters + [[polygon] for polygon in thorns(layout, face, dice)]
+        points = np.concatenate([contour for shape in self._shapes for contour in shape])
+        self.extent, self.middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
+        self.lines: list[tuple[str, Floats]] = []  # each one's text, and two corners of the box of its letters
+        for _, row in groupby(zip(layout.letters, letters, strict=True), lambda pair: pair[0].line):
+            own, shapes = zip(*row, strict=True)
+            points = np.concatenate([contour for shape in shapes for contour in shape])
+            corners = np.percentile(points, [[0, 3], [100, 97]], axis=0).diagonal(axis1=1, axis2=2)
+            self.lines.append(("".join(letter.source for letter in own), corners))
+
+    @staticmethod
+    def scale(capital: float) -> Floats:
+        return np.array([capital, -capital])
+
+    def mask(self, capital: float, columns: int, rows: int) -> Pixels:
+        """Centred, with 1 for ink."""
+        mask, scale = np.zeros((rows, columns), np.uint8), self.scale(capital) * 16
+        offset = (np.array([columns, rows]) / 2 - 0.5) * 16 - self.middle * scale + 0.5
+        for shape in self._shapes:
+            cv2.fillPoly(mask, [(contour * scale + offset).astype(np.int32) for contour in shape], 1, shift=4)
+        return mask
+
+
+def drawn_field(lines: tuple[str, ...], face: str, traits: Traits, dice: Dice, side: int) -> Field:
+    """A name in a font, with about `side` pixels along its longer side."""
+    drawing = Drawing(lines, face, traits, dice)
+    capital = float(np.clip(math.sqrt(AREA / np.prod(drawing.extent)), *_CAPITALS))
+    columns, rows = map(_padded, drawing.extent * capital)
+    zoom = max(round(side / max(columns, rows)), 2)
+    mask = drawing.mask(capital * zoom, columns * zoom, rows * zoom)
+    stem = float(np.clip(stem_width(face), 0.16, 0.26)) * capital * zoom
+    return Field(_finished(_distances(mask) - 0.4, traits, stem) / zoom, zoom)  # Filling adds the outline's pixels.
+
+
+def worn(field: Field, push: Floats, growth: Floats) -> Field:
+    """With the network's changes, which are in cells and far coarser than the field."""
+    rows, columns = field.distances.shape
+    across, down, grown = (
+        cv2.resize(part, (columns, rows), interpolation=cv2.INTER_CUBIC) for part in (*(push * field.zoom), growth)
+    )
+    across, down = across + np.arange(columns, dtype=np.float32), down + np.arange(rows, dtype=np.float32)[:, None]
+    pushed = cv2.remap(field.distances, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return Field(pushed + grown, field.zoom)
+
+
+def ink_cells(mask: Pixels, aspect: float, zoom: int = 1) -> Pixels:
+    """A real logo's tightly cropped ink, on the grid of a field."""
+    width, height = max(round(math.sqrt(AREA * aspect)), 1), max(round(math.sqrt(AREA / aspect)), 1)
+    across, down = (_padded(width) - width) * zoom, (_padded(height) - height) * zoom
+    rims = (down // 2, down - down // 2), (across // 2, across - across // 2)
+    return np.pad(resize(mask, width * zoom, height * zoom), rims)
+
+
+def real_cells(mask: Pixels, aspect: float) -> Floats:
+    """A real logo's distances, a value a cell."""
+    zoom = 3
+    return Field(_distances((ink_cells(mask, aspect, zoom) > _INKED).view(np.uint8)) / zoom, zoom).cells()

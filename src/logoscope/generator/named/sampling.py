@@ -1,0 +1,168 @@
+"""Drawing logos of a name. Needs no PyTorch."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from logoscope.core.errors import UnreadableFileError
+from logoscope.generator.card import NAMED, Look
+from logoscope.generator.logos import crop_logo
+from logoscope.generator.named.card import ONNX, Muse, StyleCard
+from logoscope.generator.named.design import DEFAULT_WILDNESS, Design, thorniness
+from logoscope.generator.named.eye import muse_of
+from logoscope.generator.named.fields import Drawing, Field, drawn_field, worn
+from logoscope.generator.named.names import name_lines
+from logoscope.generator.named.outlines import Outline
+from logoscope.generator.named.proofreading import doubt
+from logoscope.generator.named.traits import Traits
+from logoscope.generator.sampling import MAX_SIZE, GeneratedLogo, Sampler, check_range, mixed_look, painted, towards
+from logoscope.generator.tracing import document
+from logoscope.media.artwork import read_artwork
+from logoscope.runtime.session import SHIPPED, Session
+
+DEFAULT_SIZE = 1024
+
+FIELD_SIDE = 1200
+_DRAFTS, _SURE = 8, 0.7  # the most drafts of a sample, and the doubt under which one is taken
+_SPARED = 0.3  # the share of the erosion that an outline or a bevel can take
+_LEAN = 0.75  # how far a logo that is given as the style outweighs the learnt one
+_NEW_FACE = 0.7  # Variations from this strength on may change the font.
+_FAINTEST = 160  # the least difference between ink and ground, in some channel
+
+
+@dataclass(frozen=True)
+class NamedLogo(GeneratedLogo):
+    """Its SVG follows the outline itself, so it is the same at any size."""
+
+    outline: Outline
+    face: str  # the shipped font that it started from
+
+    def svg(self, transparent: bool = False) -> str:
+        path = self.outline.path(self.rgba[0, 0, :3].tolist())
+        return document([path], len(self.rgba), None if transparent else self.ground)
+
+
+def read_style(logo: str | PathLike[str] | bytes) -> Muse:
+    """The style of one logo, from its file or the file's content."""
+    source = logo if isinstance(logo, bytes) else Path(logo)
+    if (cropped := crop_logo("style", read_artwork(source))) is None:
+        raise UnreadableFileError(
+            "the logo" if isinstance(source, bytes) else source, "nothing in it stands out from the ground"
+        )
+    return muse_of(cropped)
+
+
+@lru_cache(maxsize=1)
+def _shipped() -> tuple[StyleCard, Session]:
+    return _load(SHIPPED)
+
+
+def _load(model: Path) -> tuple[StyleCard, Session]:
+    return StyleCard.of_generator(model), Session(model / NAMED / ONNX)
+
+
+def _legible(look: Look) -> Look:
+    """Faint ink is strengthened, in its hue. Without any, it is black or white."""
+    ground, step = np.array(look.ground), np.subtract(look.ink, look.ground)
+    if np.abs(step).max() < _FAINTEST / 4:
+        return look._replace(ink=(255, 255, 255) if ground.mean() < 128 else (0, 0, 0))
+    red, green, blue = (
+        (ground + step * max(_FAINTEST / np.abs(step).max(), 1)).round().clip(0, 255).astype(int).tolist()
+    )
+    return look._replace(ink=(red, green, blue))
+
+
+class NamedGenerator(Sampler[Design]):
+    """Logos that spell a name. Several threads may use it at once.
+
+    A number stands for one design, which keeps its font, colours and thorns as far as it can when the name changes.
+
+    Args:
+        text: Latin letters, digits, spaces and `& ' - . ! ?`. A slash or a line break starts a second line.
+        model: a folder that `gan train` wrote. By default, the shipped style of metal bands.
+        size: a sample's side in pixels.
+        wildness: from 0, plainly legible, to 1, all the style's thorns.
+        symmetry: whether the outline is mirrored. By default some samples are.
+        style: a logo file to lean towards, or what `read_style` made of one.
+
+    Example:
+        for logo in NamedGenerator("Ashen Tide", wildness=0.7).samples(8):
+            Path(f"{logo.name}.svg").write_text(logo.svg())
+    """
+
+    def __init__(
+        self,
+        text: str,
+        model: str | PathLike[str] | None = None,
+        size: int | None = None,
+        wildness: float = DEFAULT_WILDNESS,
+        symmetry: bool | None = None,
+        style: str | PathLike[str] | Muse | None = None,
+    ) -> None:
+        self.lines, self.size = name_lines(text), DEFAULT_SIZE if size is None else size
+        self.wildness, self.symmetry = wildness, symmetry
+        check_range("size", self.size, 16, MAX_SIZE)
+        check_range("wildness", wildness, 0, 1)
+        card, self._session = _shipped() if model is None else _load(Path(model))
+        self._muses, self._genre = card.muses, thorniness(card.muses)
+        if style is not None:
+            muse = style if isinstance(style, Muse) else read_style(style)
+            odds = {face: own**2 * 3 for face, own in muse.faces.items()}  # more of the very nearest font
+            self._muses = (muse.model_copy(update={"faces": odds}),)
+            self._genre += _LEAN * (thorniness(self._muses) - self._genre)
+
+    def _design(self, rng: np.random.Generator) -> Design:
+        """The first draft that the reader is sure of, or else the best. The controls have no part in the choice."""
+        muse, drafts = self._muses[int(rng.random() * len(self._muses))], []
+        for _ in range(_DRAFTS):
+            design = self._after(muse, rng)
+            drafts.append(
+                (doubt(Drawing(self.lines, design.face, design.traits(DEFAULT_WILDNESS), design.dice)), design)
+            )
+            if drafts[-1][0] < _SURE:
+                break
+        return min(drafts, key=lambda draft: draft[0])[1]
+
+    def _after(self, muse: Muse, rng: np.random.Generator) -> Design:
+        return Design.draw(muse, self._genre, set("".join(self.lines)), rng)
+
+    def _varied(self, design: Design, strength: float, rng: np.random.Generator) -> Design:
+        other = self._after(design.muse, rng)
+        face = other.face if strength >= _NEW_FACE else design.face
+        return design._replace(face=face, latent=towards(design.latent, other.latent, strength))
+
+    def _between(self, start: Design, end: Design, share: float) -> Design:
+        """The font changes half-way."""
+
+        def mixed(first: tuple[float, ...], second: tuple[float, ...]) -> list[float]:
+            return [one * (1 - share) + other * share for one, other in zip(first, second, strict=True)]
+
+        muse = start.muse.model_copy(
+            update={
+                "look": mixed_look(start.muse.look, end.muse.look, share),
+                "traits": Traits(*mixed(start.muse.traits, end.muse.traits)),
+                "texture": tuple(mixed(start.muse.texture, end.muse.texture)),
+            }
+        )
+        (flourish,) = mixed((start.flourish,), (end.flourish,))
+        return Design(muse, (start if share < 0.5 else end).face, flourish, towards(start.latent, end.latent, share))
+
+    def _field(self, design: Design) -> Field:
+        traits = design.traits(self.wildness, self.symmetry)
+        field = drawn_field(self.lines, design.face, traits, design.dice, FIELD_SIDE)
+        if not self.wildness:
+            return field
+        cells, texture = field.cells(), np.array([design.muse.texture], np.float32)
+        noise = np.ascontiguousarray(design.noise(*cells.shape))
+        wear = design.wear(self.wildness)
+        push, growth = (part[0] * wear for part in self._session.run(cells[None, None], noise[None], texture))
+        fine_lines = traits.outlined or traits.bevelled
+        return worn(field, push, growth[0] * (_SPARED if fine_lines else 1))
+
+    def _draw(self, name: str, design: Design) -> NamedLogo:
+        outline = Outline.of(self._field(design))
+        logo = painted(name, outline.mask(self.size), _legible(design.muse.look))
+        return NamedLogo(name, logo.pixels, logo.rgba, logo.ground, outline, design.face)
