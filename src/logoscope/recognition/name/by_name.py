@@ -69,7 +69,7 @@ def misspelling_evidence(
     main = _holds(boxes, line_boxes(as_lines([reading.line for reading in readings])), _MAIN_LINE, inside=0.5)
     sighted, found = sighted_in(boxes, brands, sightings), []
     for row in np.flatnonzero(main.any(axis=1)).tolist():
-        own = [readings[at] for at in np.flatnonzero(main[row]).tolist() if len(readings[at].text) > 2]
+        own = [readings[at] for at in np.flatnonzero(main[row]).tolist() if len(readings[at].text.replace(" ", "")) > 2]
         if own and not any(lexicon.holds_piece(brands[row], reading.text) for reading in own):
             excesses = (_excess(sightings[at]) for at in np.flatnonzero(sighted[row]).tolist())
             found.append((row, min(excesses, default=_MOST_EXCESS), max(reading.clarity for reading in own)))
