@@ -100,9 +100,10 @@ def test_what_was_used_longest_ago_makes_room(folder, monkeypatch):
     assert set(folder.iterdir()) == {first, third, folder / "notes.txt"}
 
 
-def test_a_size_that_recurs_gets_a_copy_with_the_same_results():
-    session, plain = (kind(SHIPPED / "reader.onnx") for kind in (SmallSession, Session))
-    rows = [np.random.default_rng(0).integers(0, 255, (1, 32, width, 3), np.uint8) for width in (64, 128)]
-    for row in rows * 12:
-        np.testing.assert_array_equal(session.run(row)[0], plain.run(row)[0])
-    assert len(session._copies._sessions) == 2
+def test_only_so_many_sizes_get_a_copy_and_each_gives_the_same_results():
+    small, plain = (kind(SHIPPED / "reader.onnx") for kind in (SmallSession, Session))
+    for width in range(32, 288, 32):
+        row = np.random.default_rng(0).integers(0, 255, (1, 32, width, 3), np.uint8)
+        for _ in range(session._USES_FOR_A_COPY + 1):
+            np.testing.assert_array_equal(small.run(row)[0], plain.run(row)[0])
+    assert len(small._copies) == session._MOST_COPIES < 8

@@ -81,7 +81,7 @@ def test_a_session_changes_its_shape_only_when_there_are_too_many(widths, most):
         seen.append(own := [])
         return lambda rows: own.append(rows.shape) or [rows]
 
-    sessions = shapes.SessionsByShape(opened, most, opened())
+    sessions = shapes.SessionsByShape(opened(), opened, most)
     for width in widths:
         assert sessions.run(np.ones((1, width)))[0].shape == (1, width)
     assert len(seen) == min(most, len(set(widths)))

@@ -62,7 +62,7 @@ class GpuSession:
         first = _open(model)
         (self._input,) = first.get_inputs()
         most = min(max(_COPIES_BYTES // len(model), 2), _MOST_COPIES)
-        run = SessionsByShape(lambda: partial(_run, _open(model)), most, partial(_run, first)).run
+        run = SessionsByShape(partial(_run, first), lambda: partial(_run, _open(model)), most).run
         self.run = run if self.input_shape()[0] else Batcher(partial(in_fixed_batches, run), _BATCH_BYTES).run
 
     def input_shape(self) -> tuple[int | None, ...]:

@@ -20,13 +20,13 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import file_digest
 from logoscope.core.parallel import core_count
 from logoscope.runtime import compiled
-from logoscope.runtime.shapes import Run, SessionsByShape
+from logoscope.runtime.shapes import Run
 
 SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
 
 _NO_MODEL = "it is missing, damaged or no ONNX model"
 _CONVERTER = "openvino.tools.ovc"
-_MOST_COPIES, _USES_FOR_A_COPY, _COPIED_BYTES = 12, 8, 2**20  # A copy keeps the memory that its largest input needed.
+_MOST_COPIES, _USES_FOR_A_COPY, _COPIED_BYTES = 6, 24, 2**20  # A copy of the finder takes about 30 MB for each core.
 _import_lock = threading.Lock()
 
 
@@ -169,12 +169,13 @@ class Session(_Runner):
 
 
 class SmallSession(Session):
-    """For a small network that sees a few sizes of picture in turn. A size that recurs gets a copy of it."""
+    """For a small network that sees a few sizes of picture in turn. The first sizes to recur get a copy of it each."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._uses: Counter[tuple[int, ...]] = Counter()
-        self._copies = SessionsByShape(self._copy, _MOST_COPIES)
+        self._copies: dict[tuple[int, ...], Run] = {}
+        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type["SmallSession"], tuple[Path]]:
         return SmallSession, (self._path,)
@@ -187,9 +188,11 @@ class SmallSession(Session):
 
     def run(self, *inputs: Floats) -> tuple[Floats, ...]:
         (rows,) = inputs
-        self._uses[rows.shape] += 1
-        recurs = self._uses[rows.shape] > _USES_FOR_A_COPY and rows.nbytes < _COPIED_BYTES
-        return self._copies.run(rows) if recurs else super().run(rows)
+        with self._lock:
+            self._uses[rows.shape] += rows.nbytes < _COPIED_BYTES
+            if self._uses[rows.shape] == _USES_FOR_A_COPY and len(self._copies) < _MOST_COPIES:
+                self._copies[rows.shape] = self._copy()
+        return tuple(self._copies.get(rows.shape, super().run)(rows))
 
 
 class DotProducts(_Runner):

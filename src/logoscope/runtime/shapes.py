@@ -1,8 +1,7 @@
 """Keeping the shape of a session's input the same.
 
 ONNX Runtime's CUDA provider keeps one plan for each convolution, and makes it anew whenever the input's shape is not
-that of the run before, also where only the number of rows differs. OpenVINO does the like, in a quarter of the time
-that the finder takes.
+that of the run before, also where only the number of rows differs.
 """
 
 import threading
@@ -32,8 +31,8 @@ def in_fixed_batches(run: Run, rows: Floats) -> tuple[Floats, ...]:
 class SessionsByShape:
     """A session for each shape of input, up to `most`. A further shape takes over the one that has rested longest."""
 
-    def __init__(self, open_another: Callable[[], Run], most: int, first: Run | None = None) -> None:
-        self._unused, self._open_another, self._most = [first] if first else [], open_another, most
+    def __init__(self, first: Run, open_another: Callable[[], Run], most: int) -> None:
+        self._unused, self._open_another, self._most = [first], open_another, most
         self._sessions: dict[tuple[int, ...], Run] = {}  # in the order of their last use
         self._lock = threading.Lock()
 
