@@ -30,7 +30,7 @@ class Plan:
     further: int = 0  # more boxes, from another scale, where the photo may show a brand
     magnified: int = 0  # small boxes that are enlarged, to find the lettering in them
     grown: int = 0  # boxes that may be tried larger
-    doubt: float = -5  # the least logit, on the embedder's evidence, for that
+    doubt: float = -5  # the least logit, on the shape's evidence, for the verifier to be asked
     decode_side: int = 1920  # Crops are cut from a picture of at least this size.
 
     def scales(self, long_side: int) -> list[int]:

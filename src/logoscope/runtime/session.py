@@ -20,7 +20,6 @@ from logoscope.core.errors import UnreadableFileError
 from logoscope.core.files import file_digest
 from logoscope.core.parallel import core_count
 from logoscope.runtime import compiled
-from logoscope.runtime.shapes import Run
 
 SHIPPED = Path(__file__).parent.parent / "weights"  # the folder of the packaged weights
 
@@ -174,25 +173,20 @@ class SmallSession(Session):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._uses: Counter[tuple[int, ...]] = Counter()
-        self._copies: dict[tuple[int, ...], Run] = {}
+        self._copies: dict[tuple[int, ...], Session] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type["SmallSession"], tuple[Path]]:
         return SmallSession, (self._path,)
-
-    def _copy(self) -> Run:
-        if not self._content:  # A packaged one may have been imported, and what that exports can't be imported.
-            return _Runner(_compile_packaged(self._path)).run
-        self._model.export_model(content := io.BytesIO())
-        return _Runner(openvino_core().import_model(content.getvalue(), "CPU", _settings())).run
 
     def run(self, *inputs: Floats) -> tuple[Floats, ...]:
         (rows,) = inputs
         with self._lock:
             self._uses[rows.shape] += rows.nbytes < _COPIED_BYTES
             if self._uses[rows.shape] == _USES_FOR_A_COPY and len(self._copies) < _MOST_COPIES:
-                self._copies[rows.shape] = self._copy()
-        return tuple(self._copies.get(rows.shape, super().run)(rows))
+                self._copies[rows.shape] = Session(self._path)
+        copy = self._copies.get(rows.shape)
+        return copy.run(rows) if copy else super().run(rows)
 
 
 class DotProducts(_Runner):
