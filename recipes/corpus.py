@@ -6,6 +6,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -115,6 +116,16 @@ def latin_fonts() -> list[Path]:
         if not any(map(path.name.count, NO_LETTERS + FAINT)) and has_alphabet(path):
             families[path.parent, path.name[:4].lower()].append(path)
     return [styles[at * len(styles) // 12] for styles in families.values() for at in range(12)]
+
+
+def with_display_fonts(corpus: Corpus, out: Path) -> Corpus:
+    """Half of its fonts are then those of `recipes/display_fonts.txt`, installed in `out`: they are more like logos."""
+    families = [sorted(own.glob("*-latin-[3-9]00-*.woff")) for own in sorted(out.glob("node_modules/*/*/files"))]
+    if not families:
+        raise SystemExit(f"first run: xargs npm install --prefix {out} < recipes/display_fonts.txt")
+    each = len(corpus.fonts) // len(families)
+    fonts = [styles[at * len(styles) // each] for styles in families for at in range(each)]
+    return replace(corpus, fonts=[*corpus.fonts, *filter(has_alphabet, fonts)])
 
 
 def load(data: Path, badges: int = 0) -> tuple[Corpus, Corpus]:

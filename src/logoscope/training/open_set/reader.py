@@ -46,6 +46,16 @@ def _misjudged(line: Floats, rng: Rng) -> Floats:
     return np.append(line[:4] + shifts.ravel() * tall, tall * math.exp(rng.normal(0, 0.12)))
 
 
+def _restyled(mark: Mark, rng: Rng) -> Mark:
+    """Some lines are made so heavy that their letters touch, and some hollow."""
+    if (draw := rng.random()) > 0.12:
+        return mark
+    ink, side = np.pad(mark.ink, 2), int(rng.integers(2, 4))
+    heavy = cv2.dilate(ink, np.ones((side, side + 1), np.uint8))
+    ink = heavy if draw > 0.04 else cv2.subtract(heavy, cv2.erode(ink, np.ones((2, 2), np.uint8)))
+    return Mark(Mark.from_mask(ink, invent.tint(rng)).rgba, mark.lettering)
+
+
 class LineSampler:
     def __init__(self, corpus: Corpus, wordmarks: Sequence[tuple[Mark, str]] = ()) -> None:
         """`wordmarks` are real artwork, each with what its first line spells."""
@@ -59,7 +69,7 @@ class LineSampler:
         if draw < 0.14 and self._wordmarks:
             return pick(rng, self._wordmarks)
         text = lettered.phrase(rng, pick(rng, (1, 1, 1, 1, 1, 1, 2, 2, 3)))
-        mark = lettered.text_line(rng, text, pick(rng, fonts))
+        mark = _restyled(lettered.text_line(rng, text, pick(rng, fonts)), rng)
         if rng.random() < 0.22:
             mark = lettered.with_company(rng, mark, fonts, self._symbols.draw(rng))
         return (lettered.on_plate(rng, mark) if rng.random() < 0.04 and mark.aspect < 5 else mark), text
