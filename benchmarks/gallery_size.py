@@ -9,9 +9,9 @@ import logoscope
 from logoscope.core.parallel import ordered_map
 from logoscope.media.artwork import read_artwork
 from logoscope.media.discovery import photo_files
-from logoscope.media.photos import Photo, flatten
 from logoscope.recognition.networks import shipped_networks
 from logoscope.search.open_set import GallerySpotter
+from logoscope.search.self_test import NOT_FOUND, finds_itself
 from logoscope.synthesis import invent
 
 
@@ -37,15 +37,6 @@ def pool_gallery(data: Path, count: int, cache: Path) -> logoscope.Gallery:
     return logoscope.Gallery.load(path)
 
 
-def finds_itself(entry, file: Path) -> bool:
-    """Enrolled alone, in its own file with a margin, on the ground that a search gives a transparent picture."""
-    rgba = read_artwork(file)
-    margin = max(rgba.shape) // 8
-    pixels = flatten(np.pad(rgba, ((margin, margin), (margin, margin), (0, 0))))
-    found = GallerySpotter(logoscope.Gallery([entry])).spot(Photo(pixels, *pixels.shape[1::-1]))
-    return any(one.score >= 0.5 and one.basis != "mention" for one in found)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -60,11 +51,11 @@ def main() -> None:
         alarms = sum(bool(result.detections) for result in logoscope.find(gallery, photos))
         print(f"{len(gallery.brands):,} brands: false alarms in {alarms} of {len(photos)} photos", flush=True)
     pairs = list(zip(largest.entries, _logos(arguments.data, arguments.themselves), strict=False))
-    found = ordered_map(lambda pair: finds_itself(*pair), pairs)
+    found = ordered_map(lambda pair: finds_itself(GallerySpotter(logoscope.Gallery(pair[:1])), pair[0]), pairs)
     missed = [pair for pair, hit in zip(pairs, found, strict=True) if not hit]
-    print(f"{len(pairs) - len(missed):,} of {len(pairs):,} logos find themselves. The others, and what enrolment said:")
+    print(f"{len(pairs) - len(missed):,} of {len(pairs):,} logos find themselves. `enroll` names the others:")
     for entry, file in missed:
-        print(f"  {file.stem}: {'; '.join(entry.appearance.faults) or 'nothing'}")
+        print(f"  {file.stem}: {'; '.join(entry.appearance.faults) or NOT_FOUND}")
 
 
 if __name__ == "__main__":

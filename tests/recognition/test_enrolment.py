@@ -1,15 +1,18 @@
 """The shipped weights: a reference finds itself and its parts, and no plain shape."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
-from logoscope import Gallery, Reference, find
+from logoscope import Gallery, Reference, enroll, find
 from logoscope.media.artwork import read_artwork
 from logoscope.media.artwork.marks import Mark
 from logoscope.media.crops import fit
 from logoscope.recognition.enrolment import Form, Inscription
 from logoscope.recognition.enrolment.parts import find_parts
+from logoscope.search.self_test import NOT_FOUND
 
 
 def disc(colour):
@@ -41,6 +44,20 @@ def test_a_badge_finds_itself_and_no_plain_disc(badge):
 def test_a_plain_or_tiny_reference_is_named(badge):
     notes = dict(Gallery().extended([Reference("dot", disc((0, 0, 0))), Reference("speck", fit(badge, 9))]).notes)
     assert "plain disc" in notes["dot"] and "9 × 9 pixels" in notes["speck"]
+
+
+def test_a_reference_that_misses_itself_is_named_and_the_note_is_saved(badge, example_gallery, tmp_path):
+    (sound,), (other,) = Gallery().extended([Reference("badge", badge)]).entries, example_gallery.entries_of("tolmivo")
+    blind = replace(other, brand="blind", appearance=sound.appearance)
+    enroll(Gallery([sound, blind]), tmp_path / "logos.gallery")
+    assert Gallery.load(tmp_path / "logos.gallery").notes == [("blind", f"reference 1: {NOT_FOUND}")]
+
+
+def test_lettering_that_the_reader_cannot_read_is_no_misspelling(examples, example_gallery):
+    (entry,) = example_gallery.entries_of("zumbrik")
+    illegible = replace(entry, brand="zumbrak", appearance=replace(entry.appearance, inscriptions=()))
+    (result,) = find(Gallery([illegible]), on_ground(fit(read_artwork(examples / "logos/zumbrik.svg"), 240)))
+    assert [hit.brand for hit in result.detections] == ["zumbrak"]
 
 
 def test_the_symbol_and_the_name_are_each_found_alone(example_gallery, examples):

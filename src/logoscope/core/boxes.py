@@ -25,6 +25,11 @@ def clip(boxes: Boxes, width: float, height: float) -> Boxes:
     return np.clip(boxes, 0, np.array([width, height, width, height], boxes.dtype))
 
 
+def with_margin(boxes: Boxes, share: float) -> Boxes:
+    """Larger on each side by a share of the square root of their area."""
+    return boxes + np.sqrt(area(boxes))[:, None] * share * np.array([-1, -1, 1, 1], np.float32)
+
+
 def hull(boxes: Boxes) -> Boxes:
     """The one box, of shape (4,), around them all."""
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])

@@ -188,7 +188,7 @@ class Gallery:
 
         def again(picture: Picture) -> Appearance:
             with gallery_file.reporting_damage(Path(path)):
-                rgba = np.asarray(Image.open(io.BytesIO(picture.png), formats=["PNG"]).convert("RGBA"))
+                rgba = gallery_file.picture_pixels(picture.png)
             return _study(rgba, picture.counter, used)
 
         pairs = zip(pictures, ordered_map(again, pictures) if appearances is None else appearances, strict=True)

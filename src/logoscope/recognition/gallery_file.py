@@ -1,5 +1,6 @@
 """A gallery on disk: a zip of `gallery.json`, each reference as a PNG, and a cache of their appearances."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from logoscope.core.arrays import Pixels
 from logoscope.core.errors import UnreadableFileError, refuse_newer
 from logoscope.core.files import atomic_path
 from logoscope.core.json_text import parse_json
@@ -44,6 +47,11 @@ class Picture(NamedTuple):
     brand: str
     counter: bool
     png: bytes
+
+
+def picture_pixels(png: bytes) -> Pixels:
+    """RGBA."""
+    return np.asarray(Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA"))
 
 
 class Contents(NamedTuple):

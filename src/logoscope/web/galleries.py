@@ -15,6 +15,7 @@ from logoscope.review.decisions import Decisions
 from logoscope.review.edits import Edits, Move, picture_key
 from logoscope.review.learning import improve_gallery
 from logoscope.search.logos import open_spotter
+from logoscope.search.self_test import tested
 from logoscope.search.spotter import Spotter
 from logoscope.web.errors import NotFoundError, named
 from logoscope.web.storage import Record, Shelf
@@ -88,6 +89,7 @@ class Galleries:
             return self.shelf.remove(key)
 
     def add(self, key: str, added: Gallery) -> None:
+        added = tested(added)
         with self._changing(key) as draft:
             draft.add(added)
 

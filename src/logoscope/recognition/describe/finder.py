@@ -7,13 +7,15 @@ import cv2
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Indices, Lines, Pixels
-from logoscope.core.boxes import area, as_boxes, clip, containment, intersection, iou, suppress
+from logoscope.core.boxes import area, as_boxes, clip, containment, intersection, iou, suppress, with_margin
 from logoscope.core.lines import line_boxes, moved
 from logoscope.media.artwork.matting import NOISE
 from logoscope.media.crops import resize
 from logoscope.recognition.describe.lettering import distinct_lines, trace_lines
 from logoscope.recognition.plans import DEFAULT_PLAN, OVERVIEW, Plan, allowance
 from logoscope.runtime.networks import Network
+
+REFERENCE_MARGIN = 0.02
 
 _LARGEST = 150  # At the finer scales, boxes over this size are left to the widest one, which sees them whole.
 _TALLEST = 64  # likewise for lettering
@@ -45,12 +47,12 @@ def network_size(width: int, height: int, long_side: int) -> tuple[int, int]:
     return max(1, round(side * aspect**0.5 / 32)) * 32, max(1, round(side / aspect**0.5 / 32)) * 32
 
 
-def _content(pixels: Pixels) -> Boxes:
-    """The picture less any plain border, in fractions of its size: the picture may be a logo and nothing else."""
-    rows, columns = pixels.shape[:2]
-    plain = cv2.inRange(pixels, *(pixels[0, 0] + np.array([[-2.0], [2.0]]) * NOISE))
-    left, top, width, height = cv2.boundingRect(cv2.bitwise_not(plain))
-    return as_boxes([left / columns, top / rows, (left + width) / columns, (top + height) / rows])
+def _content(view: Pixels, width: int, height: int) -> Boxes:
+    """The picture less any plain border, as a reference is framed: it may be a logo and nothing else."""
+    plain = cv2.inRange(view, *(view[0, 0] + np.array([[-2.0], [2.0]]) * NOISE))
+    left, top, across, down = cv2.boundingRect(cv2.bitwise_not(plain))
+    box = as_boxes([left, top, left + across, top + down]) * as_boxes([width, height] * 2) / (view.shape[1::-1] * 2)
+    return clip(as_boxes(with_margin(box, REFERENCE_MARGIN)), width, height)
 
 
 def _best(boxes: Boxes, scores: Floats, limit: int) -> tuple[Boxes, Floats]:
@@ -72,6 +74,12 @@ class _Sight(NamedTuple):
     scores: Floats
     lettering: Floats
     scale: Floats  # (4,): from the network's pixels to the picture's
+
+
+def _joined(groups: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """Boxes or lines, and their scores."""
+    places, scores = zip(*groups, strict=True)
+    return np.concatenate(places), np.concatenate(scores)
 
 
 def _sized(boxes: Boxes) -> Indices:
@@ -115,18 +123,13 @@ class Finder:
                 fitting = ((lines[:, 4] < _TALLEST) | widest) & ((lines[:, 4] > _LOWEST) | (side == sides[0]))
                 lines, scores = moved(lines[fitting], sight.scale[:2]), scores[fitting]
             traced.append((lines, scores))
-        boxes, scores = (np.concatenate(column) for column in zip(*found, strict=True))
-        boxes, scores = _best(boxes, scores, allowance(plan.boxes, full_side) - 1)
-        boxes, scores = _with_content(
-            clip(boxes, width, height), scores, _content(views[1]) * as_boxes([width, height] * 2)
-        )
+        boxes, scores = _best(*_joined(found), allowance(plan.boxes, full_side) - 1)
+        boxes, scores = _with_content(clip(boxes, width, height), scores, _content(views[1], width, height))
         boxes, scores = boxes[sized := _sized(boxes)], scores[sized]
-        lines, line_scores = (np.concatenate(column) for column in zip(*traced, strict=True))
         if plan.magnified and (zoom := sides[0] / max(width, height)) < _SHRUNK:
-            unread = _unread(boxes, scores, lines, line_scores, zoom)
+            unread = _unread(boxes, scores, *_joined(traced), zoom)
             traced += self._magnified(pixels, unread[: allowance(plan.magnified, full_side)])
-            lines, line_scores = (np.concatenate(column) for column in zip(*traced, strict=True))
-        return Found(boxes, scores, distinct_lines(lines, line_scores, allowance(plan.lines, full_side)))
+        return Found(boxes, scores, distinct_lines(*_joined(traced), allowance(plan.lines, full_side)))
 
     def propose_further(self, pixels: Pixels, known: Boxes, plan: Plan) -> tuple[Boxes, Floats]:
         """Boxes and scores from a scale between those of `propose`, where some logos are seen better."""

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Pixels
-from logoscope.core.boxes import as_boxes, mask_box
+from logoscope.core.boxes import as_boxes, mask_box, with_margin
 from logoscope.media.artwork.marks import Mark
 from logoscope.media.crops import fit
+from logoscope.recognition.describe.finder import REFERENCE_MARGIN
 
 _SIDE = 144
-_MARGIN = 0.02
 
 
 class Rendering(NamedTuple):
@@ -32,8 +32,7 @@ def _posed(pixels: Pixels, angle: int, mirrored: bool, border: int) -> Pixels:
 
 
 def _box(mask: Pixels, margin: float) -> Boxes:
-    box = as_boxes(mask_box(mask > mask.max() // 4) or (0, 0, *mask.shape[::-1]))
-    return box + np.sqrt((box[:, 2:] - box[:, :2]).prod()) * margin * np.array([-1, -1, 1, 1])
+    return with_margin(as_boxes(mask_box(mask > mask.max() // 4) or (0, 0, *mask.shape[::-1])), margin)
 
 
 def render_artwork(mark: Mark, poses: list[tuple[int, bool]]) -> list[Rendering]:
@@ -47,7 +46,7 @@ def render_artwork(mark: Mark, poses: list[tuple[int, bool]]) -> list[Rendering]
     for pose in poses:
         posed = _posed(layers, *pose, cv2.BORDER_CONSTANT)
         coloured, plain = cv2.cvtColor(posed, cv2.COLOR_RGBA2RGB), cv2.cvtColor(posed[..., 3], cv2.COLOR_GRAY2RGB)
-        box = _box(_posed(alpha, *pose, cv2.BORDER_CONSTANT), _MARGIN)
+        box = _box(_posed(alpha, *pose, cv2.BORDER_CONSTANT), REFERENCE_MARGIN)
         renderings.append(Rendering([coloured if light else 255 - coloured, plain, 255 - plain], box))
     return renderings
 

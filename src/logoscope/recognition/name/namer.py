@@ -97,6 +97,8 @@ class Namer:
         was_read = (named > places.logits) | (named > _SUPPORTS)
         bases = np.where(was_read, np.where(places.logits > _SUPPORTS, "both", "name"), "shape")
         chances = probability(logits) * self._spelt_rightly(case, places, named)
+        # A logo that the reader can't read in its own reference doesn't lose by being misread.
+        chances = np.maximum(chances, probability(places.logits) * ~places.matches.lettered)
 
         # The verifier may have made several places one logo. That keeps the best evidence, and the best box.
         one_logo = clashes(boxes, brands) & (brands[:, None] == brands)
