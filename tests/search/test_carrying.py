@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logoscope import find
-from logoscope.core.boxes import as_boxes, iou, mask_box
+from logoscope.core.boxes import area, as_boxes, containment, intersection, iou, mask_box
 from logoscope.core.detections import Detection
 from logoscope.core.effort import Effort
 from logoscope.core.errors import LogoscopeError
@@ -18,6 +18,7 @@ from logoscope.media.video.writing import writing_video
 from logoscope.review.subjects import search_name
 from logoscope.search.folder import Run
 from logoscope.search.video import search_video
+from logoscope.search.video.focus import merged
 from logoscope.search.video.stretches import Sample
 
 WIDTH, HEIGHT = 320, 180
@@ -117,6 +118,27 @@ def test_a_logo_that_shows_for_a_second_between_two_searches_is_found(tmp_path, 
 def test_any_script_gives_what_searching_every_sample_does(tmp_path_factory, first, length, change, pan, cut, busy):
     boards = [("red", 0, change, 200, 90), ("green", change, 99, 200, 90), ("blue", first, first + length, 250, 30)]
     compare(film(tmp_path_factory.mktemp("film") / "a.mp4", 17, boards, pan=pan, cut=cut, busy=busy))
+
+
+def test_a_frame_between_two_searches_is_searched_only_where_it_is_new(tmp_path):
+    path = film(tmp_path / "a.mp4", 9, [("red", 0, 99, 200, 60)], [("blue", 3, 5, 60, 100, 0)])
+    spotter, foci = Colours(), []
+    spot = spotter.spot
+    spotter.spot = lambda photo: foci.append(photo.focus) or spot(photo)
+    results = find(spotter, path)
+    assert shown(results, "red") == list(range(9)) and shown(results, "blue") == [3, 4]
+    assert foci[:2] == [None, None]
+    assert (containment(np.concatenate(foci[2:]), as_boxes([60, 100, 88, 116])) == 1).all()
+    assert max(area(parts).sum() for parts in foci[2:]) < WIDTH * HEIGHT / 10
+
+
+@settings(deadline=None, derandomize=True)
+@given(st.lists(st.tuples(*[st.integers(0, 40)] * 2, *[st.integers(1, 15)] * 2), max_size=9))
+def test_merged_boxes_are_apart_and_hold_all(sized):
+    boxes = as_boxes([(x, y, x + across, y + down) for x, y, across, down in sized])
+    parts = merged(boxes)
+    assert not np.triu(intersection(parts, parts), 1).any()
+    assert (intersection(boxes, parts).max(axis=1, initial=0) == area(boxes)).all()
 
 
 def test_a_logo_that_moves_by_itself_is_followed(tmp_path):

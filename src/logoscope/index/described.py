@@ -35,7 +35,9 @@ class Described(NamedTuple):
     result: Result  # its source, size, time and digest, with no hits
     description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
-    carried: bool = False  # A search carried its hits to this frame, so its description is empty.
+    carried: bool = (
+        False  # A search carried its hits to this frame, so its description lacks what the frames around it show.
+    )
 
     @classmethod
     def of(cls, result: Result) -> "Described":
@@ -44,7 +46,7 @@ class Described(NamedTuple):
         if result.seen is None:
             return cls(blank, None)
         description, shift = result.seen
-        return cls(blank, description or _NOTHING, shift, carried=description is None)
+        return cls(blank, description or _NOTHING, shift, carried=result.carried)
 
 
 def logo_logits(regions: Regions) -> Floats:
@@ -67,8 +69,7 @@ def summed_up(photo: Photo, taken: Sequence[Look]) -> Description:
     scale = np.divide((photo.width, photo.height), photo.pixels.shape[1::-1]).tolist()
     parts = [
         _placed(look.description, scale, np.multiply(look.tile[:2], scale).tolist())
-        for look in taken
-        if look.plan == taken[-1].plan
+        for look in {look.tile: look for look in taken}.values()
     ]
     regions = Regions.joined(part.regions for part in parts)
     readings: list[Reading] = [reading for part in parts for reading in part.readings]

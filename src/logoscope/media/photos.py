@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from logoscope.core.arrays import Pixels
+from logoscope.core.arrays import Boxes, Pixels
 from logoscope.media.colour import shown_pixels
 from logoscope.media.decoding import decode_picture, shown_size
 
@@ -21,6 +21,7 @@ class Photo:
     pixels: Pixels
     width: int
     height: int
+    focus: Boxes | None = None  # A search may leave out all but these parts of `pixels`.
 
 
 def _backdrop(rgba: Pixels) -> int:

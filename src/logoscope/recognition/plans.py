@@ -1,7 +1,7 @@
 """What each effort spends on a picture."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ MAX_SIDE = 2048
 _DETAIL = 512  # A picture is searched at the geometric mean of its longer side and this.
 _LEAST = 640  # A small one is enlarged towards this.
 OVERVIEW = 192  # One scale takes in the whole picture at this size, for the largest logos.
+_COUNTS = "boxes", "shortlisted", "lines", "verified", "further", "magnified", "grown"
+_CROWDED, _LEAST_BOXES = 1.5, 12  # A part that is picked out holds more than its share of a picture's logos.
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class Plan:
     doubt: float = -5  # the least logit, on the shape's evidence, for the verifier to be asked
     decode_side: int = 1920  # Crops are cut from a picture of at least this size.
 
+    def _finest(self, long_side: int) -> float:
+        return min(self.zoom * max(math.sqrt(long_side * _DETAIL), min(1.6 * long_side, _LEAST)), MAX_SIDE)
+
     def scales(self, long_side: int) -> list[int]:
         """The longer sides at which the finder sees a picture, largest first."""
-        finest = min(self.zoom * max(math.sqrt(long_side * _DETAIL), min(1.6 * long_side, _LEAST)), MAX_SIDE)
-        if finest <= self.alone:
+        if (finest := self._finest(long_side)) <= self.alone:
             return [max(round(finest), OVERVIEW)]
         steps = math.ceil(math.log(finest / OVERVIEW, self.widest_step))
         return [round(side) for side in np.geomspace(finest, OVERVIEW, steps + 1)]
@@ -44,6 +48,13 @@ class Plan:
     def scale_between(self, long_side: int) -> int:
         finest, *others = self.scales(long_side)
         return round(math.sqrt(finest * others[0]) if others else 1.5 * finest)
+
+    def for_part(self, long_side: int, part_side: int, share: float) -> "Plan":
+        """For a part of a picture, with this share of its area: seen as closely as in the whole, and no longer."""
+        zoom = self.zoom * self._finest(long_side) / long_side * part_side / self._finest(part_side)
+        portion = min(_CROWDED * share, 1) * allowance(100, long_side) / allowance(100, part_side)
+        counts = {name: math.ceil(getattr(self, name) * portion) for name in _COUNTS}
+        return replace(self, zoom=zoom, boxes=max(counts.pop("boxes"), _LEAST_BOXES), **counts)
 
 
 def allowance(count: int, long_side: int) -> int:

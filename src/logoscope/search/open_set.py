@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,24 +22,36 @@ from logoscope.recognition.networks import Networks
 from logoscope.recognition.plans import PLANS, Plan
 from logoscope.runtime.device import Device
 
+Tile: TypeAlias = tuple[int, int, int, int]
+
 _CUT_OFF = 0.8  # Where tiles overlap, a box at the edge of one ranks at this share of its score.
 
 
 class Look(NamedTuple):
     """One plan's description of one tile, in the tile's own pixels."""
 
-    tile: tuple[int, int, int, int]
+    tile: Tile
     plan: Plan
     description: Description
 
 
-def looks(photo: Photo, networks: Networks, effort: Effort) -> Iterator[Look]:
+def _parts(photo: Photo, effort: Effort) -> Iterator[tuple[Tile, Plan]]:
     height, width = photo.pixels.shape[:2]
-    for tile in tiles(width, height):
+    for plan in PLANS[effort]:
+        if photo.focus is None:
+            yield from ((tile, plan) for tile in tiles(width, height))
+            continue
+        for left, top, right, bottom in photo.focus.round().astype(int).tolist():
+            across, down = right - left, bottom - top
+            own = plan.for_part(max(width, height), max(across, down), across * down / (width * height))
+            yield (left, top, right, bottom), own
+
+
+def looks(photo: Photo, networks: Networks, effort: Effort) -> Iterator[Look]:
+    for tile, plan in _parts(photo, effort):
         pixels = photo.pixels[tile[1] : tile[3], tile[0] : tile[2]]
-        full_side = round(max(pixels.shape) * (photo.width / width))
-        for plan in PLANS[effort]:
-            yield Look(tile, plan, describe(pixels, networks.finder, networks.scout, networks.reader, plan, full_side))
+        full_side = round(max(pixels.shape) * (photo.width / photo.pixels.shape[1]))
+        yield Look(tile, plan, describe(pixels, networks.finder, networks.scout, networks.reader, plan, full_side))
 
 
 class GallerySpotter:

@@ -75,18 +75,18 @@ class _Picture(NamedTuple):
 
 
 def _recall_between(shard: Shard, rows: range, recalled: dict[int, tuple[list[Detection], bool]]) -> None:
-    """An undescribed frame is due a check if a described one next to it is. Until then, boxes go with the camera."""
+    """An undescribed frame is due a check if one next to it is. Until then, boxes go with the camera."""
     for _, run in groupby(enumerate(shard.undescribed(rows)), lambda numbered: numbered[1] - numbered[0]):
         between = [row for _, row in run]
-        (found, before_is_due), (_, after_is_due) = (
-            recalled.get(row, ([], False)) for row in (between[0] - 1, between[-1] + 1)
-        )
-        for row in between if before_is_due or after_is_due else ():
+        found = recalled.get(between[0] - 1, ([], False))[0]
+        is_due = any(row in recalled and recalled[row][1] for row in range(between[0] - 1, between[-1] + 2))
+        for row in between if is_due else ():
             boxes = as_boxes([one.box for one in found]) + np.tile(shard.shift(row) or (0, 0), 2)
             boxes = clip(boxes, *shard.packed.pictures["size"][row].tolist()).astype(float).round(1)
             moved = zip(found, boxes.tolist(), area(boxes), strict=True)
             found = [replace(one, box=tuple(box)) for one, box, is_in_view in moved if is_in_view]
-            recalled[row] = found, True
+            brands = {one.brand for one in found if one.score >= CANDIDATE_FLOOR}
+            recalled[row] = found + [one for one in recalled.get(row, ([], False))[0] if one.brand not in brands], True
 
 
 class Query:

@@ -1,13 +1,15 @@
-"""Choosing the frames of a stretch to search in full, and carrying their hits to the others."""
+"""Choosing the frames of a stretch to search, and carrying their hits to the others."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
 from logoscope.core.arrays import Floats
-from logoscope.core.boxes import as_boxes, clip, iou
+from logoscope.core.boxes import area, as_boxes, clip, iou
 from logoscope.core.detections import DEFAULT_MIN_SCORE, MENTION, Detection
+from logoscope.search.video.focus import Focus, merged
 from logoscope.search.video.novelty import Novelty
 from logoscope.search.video.scene import Scene
 
@@ -17,6 +19,11 @@ _DOUBTFUL = 0.25  # Between two such sightings, better ones may make a hit of th
 _SURE = 0.9  # One such sighting needs no second.
 _SAME_PLACE = 0.3  # IoU
 _STANDING = 0.8  # IoU with where it was
+_AROUND = 12  # pixels of a preview that are searched around a place in doubt
+_MOST_IN_DOUBT = 0.6  # of a frame, from which all of it is searched
+
+
+Search: TypeAlias = Callable[[int, Focus | None], Sequence[Detection]]
 
 
 def _reaches(found: Detection, score: float) -> bool:
@@ -36,13 +43,13 @@ class _Lead:
 
 
 class Carrier:
-    """For one stretch of a shot. `search` gives a frame's boxes, in a picture of `size`.
+    """For one stretch of a shot. `search` gives a frame's boxes, in a picture of `size`, and remembers them.
 
     The stretch's first and last frames are searched. Wherever two searched frames leave a doubt about those between
-    them, one of these is searched too, and the same is asked of both halves.
+    them, one of these is searched where the doubt lies, and the same is asked of both halves.
     """
 
-    def __init__(self, scene: Scene, size: tuple[int, int], search: Callable[[int], Sequence[Detection]]) -> None:
+    def __init__(self, scene: Scene, size: tuple[int, int], search: Search) -> None:
         self._scene, self._size, self._search = scene, size, search
         self._scale = np.tile(np.divide(scene.size, size), 2)
         self._novelty = Novelty(scene)
@@ -58,16 +65,35 @@ class Carrier:
             at: [box for found, box in self._found(at) if _reaches(found, _DOUBTFUL)]
             for at in sorted(self._searched - {first, last})
         }
+        leads = self._leads(first, last) + self._leads(last, first)
         at = self._novelty.frame_to_search(first, last, others)
-        if at is None:
-            leads = self._leads(first, last) + self._leads(last, first)
-            at = self._unsettled(leads, first, last)
-            if at is None:
-                return {at: self._boxes(leads, at, first, last) for at in range(first + 1, last)}
+        if at is None and (at := self._unsettled(leads, first, last)) is None:
+            return {at: self._boxes(leads, at, first, last) for at in range(first + 1, last)}
+        self._search(at, self._focus(leads, at, first, last))
         return self.carried(first, at) | self.carried(at, last)
 
     def _found(self, at: int) -> list[tuple[Detection, Floats]]:
-        return [(found, np.multiply(found.box, self._scale)) for found in self._search(at)]
+        return [(found, np.multiply(found.box, self._scale)) for found in self._search(at, None)]
+
+    def _focus(self, leads: list[_Lead], at: int, first: int, last: int) -> Focus | None:
+        """What is new in a frame, and the searched frames' boxes but for hits of both. None stands for all of it."""
+        hits = [lead for lead in leads if _reaches(lead.found, _HIT) and at in lead.path]
+        settled = [
+            lead
+            for lead in hits
+            if any(one.source != lead.source and one.is_at(at, lead.found.brand, lead.path[at]) for one in hits)
+        ]
+        places = self._novelty.new_things(at, first, last)
+        for lead in leads:
+            if lead not in settled:
+                places += (
+                    [lead.path[at]] if at in lead.path else [lead.box, self._scene.expected(lead.box, lead.source, at)]
+                )
+        parts = merged(clip(as_boxes(places) + _AROUND * np.array([-1, -1, 1, 1]), *self._scene.size))
+        parts = parts[(parts[:, 2:] - parts[:, :2]).min(axis=1) >= _AROUND]
+        if not 0 < area(parts).sum() <= _MOST_IN_DOUBT * np.prod(self._scene.size):
+            return None
+        return Focus(as_boxes(parts / self._scale), self._boxes(settled, at, first, last))
 
     def _leads(self, source: int, goal: int) -> list[_Lead]:
         """A gap only ever narrows, so the paths from its first use serve again."""

@@ -10,9 +10,10 @@ from logoscope.core.parallel import threaded_map
 from logoscope.media.photos import Photo
 from logoscope.media.video import Frame
 from logoscope.search.photos import CANDIDATE_FLOOR
-from logoscope.search.spotter import Spotter
+from logoscope.search.spotter import Spotter, seen_in
 from logoscope.search.video.carrying import Carrier
 from logoscope.search.video.examined import Examined
+from logoscope.search.video.focus import Focus
 from logoscope.search.video.scene import Scene
 from logoscope.search.video.stretches import MOST_SAMPLES, Sample, Stretch, stretches, with_shifts
 
@@ -60,18 +61,22 @@ class Examiner:
         return frames[1:]
 
     def _carried(self, samples: Sequence[Sample]) -> dict[int, list[Detection]]:
-        def search(at: int) -> list[Detection]:
-            frame = self._searched(samples[at])
+        def search(at: int, focus: Focus | None) -> list[Detection]:
+            frame = self._searched(samples[at], focus)
             return [*frame.likely, *(box for box in frame.unlikely if box.score >= self.min_score), *frame.mentions]
 
         scene = Scene([one.preview for one in samples], [one.shift for one in samples[1:] if one.shift is not None])
         return Carrier(scene, samples[0].size, search).carried(0, len(samples) - 1)
 
-    def _searched(self, sample: Sample) -> Examined:
+    def _searched(self, sample: Sample, focus: Focus | None = None) -> Examined:
         with sample.lock:
             if sample.searched is None:
                 photo = sample.frame.photo()
-                sample.searched = self._examined(sample, self.spotter.spot(photo), photo, False)
+                spotted = self.spotter.spot(replace(photo, focus=focus.parts) if focus else photo)
+                found = focus.completed(spotted) if focus else spotted
+                sample.searched = replace(
+                    self._examined(sample, found, photo, focus is not None), seen=seen_in(spotted)
+                )
             return sample.searched
 
     def _examined(self, sample: Sample, found: list[Detection], photo: Photo | None, carried: bool) -> Examined:

@@ -65,6 +65,10 @@ class Novelty:
                 difference = cv2.min(difference, self._difference_from_ground(at, *other))
         return None
 
+    def new_things(self, at: int, first: int, last: int) -> list[Floats]:
+        """The boxes of what a frame shows and neither of two others does."""
+        return _things(cv2.min(self._difference(at, first), self._difference(at, last)) > _NEW_LEVELS)
+
     def _may_be_logo(self, difference: Pixels, at: int, first: int, last: int, usual: int) -> bool:
         new = difference > _NEW_LEVELS
         if not (things := _things(new)):

@@ -146,7 +146,7 @@ class Scene:
         score, place = _peak(cv2.matchTemplate(window, template, cv2.TM_CCOEFF_NORMED))
         offset = (place - back) * zoom
         found = guess + np.tile(offset, 2)
-        if score < least or not self.holds(found):
+        if score < least or np.abs(place - back).max() >= reach or not self.holds(found):  # The peak may lie beyond.
             return None
         colour = cv2.mean(seen(self.previews[target].pixels, corner + offset, end - first))
         is_same = np.abs(np.subtract(colour, cv2.mean(self.previews[source].pixels[own]))).max() < _OTHER_COLOUR
