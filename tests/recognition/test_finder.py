@@ -58,9 +58,9 @@ def test_few_sizes_serve_all_usual_photos():
 
 def test_a_further_look_adds_only_other_boxes(examples):
     finder, pixels = shipped_networks().finder, read_photo(examples / "photos/wall.jpg").pixels
-    boxes, _ = finder.propose_further(pixels, as_boxes([]), BALANCED)
+    boxes, _ = finder.propose_further(pixels, as_boxes([]), 30, BALANCED)
     assert len(boxes) > 4
-    others, _ = finder.propose_further(pixels, boxes[:4], BALANCED)
+    others, _ = finder.propose_further(pixels, boxes[:4], 30, BALANCED)
     assert iou(others, boxes[:4]).max() < 0.85 and len(others) >= len(boxes) - 8
 
 

@@ -119,7 +119,7 @@ def test_the_finder_sees_a_picture_alike_in_a_batch(stand_in, examples):
     pictures = np.stack(
         [resize(read_photo(examples / f"photos/{name}.jpg").pixels, 128, 96) for name in ("cat", "suit")]
     )
-    np.testing.assert_allclose(session.run(pictures)[1][1:], session.run(pictures[1:])[1], atol=0.02)
+    np.testing.assert_allclose(session.run(pictures)[0][1:], session.run(pictures[1:])[0], atol=0.02)
 
 
 @pytest.mark.parametrize(

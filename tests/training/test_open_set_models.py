@@ -7,6 +7,7 @@ import torch
 from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection
 from logoscope.media.photos import read_photo
+from logoscope.recognition.describe.cells import likely_boxes
 from logoscope.recognition.describe.embedder import Embedder
 from logoscope.recognition.describe.reader import Reading
 from logoscope.recognition.describe.scout import Scout
@@ -102,7 +103,8 @@ def test_the_trainable_finder_exports_to_the_shipped_one(corpus, trainable, tmp_
     packaging.export_finder(network, corpus, tmp_path / "finder.onnx", examples=16)
     pictures = next(scene_batches(SceneSampler(corpus), np.random.default_rng(1), 8)).pictures[:, :192]
     with torch.no_grad():
-        boxes, scores, lettering = (output.numpy() for output in network(pictures))
+        proposals, lettering = network.predict(pictures)
+    boxes, scores, lettering = proposals.boxes_xyxy().numpy(), proposals.scores().numpy(), lettering.numpy()
     sure, lettered = scores > 0.4, lettering[:, 0] > 1
     assert sure.sum() > 50 and lettered.any()
     for path, pixels, score in (
@@ -110,9 +112,12 @@ def test_the_trainable_finder_exports_to_the_shipped_one(corpus, trainable, tmp_
         (tmp_path / "finder.onnx", 1.5, 0.05),
         (SHIPPED / "finder.onnx", 1.5, 0.05),
     ):
-        exported_boxes, exported_scores, exported_lettering = Session(path).run(pictures.numpy())
-        assert np.abs(exported_boxes - boxes)[sure].mean() < pixels
-        assert np.abs(exported_scores - scores)[sure].mean() < score
+        cells, exported_lettering = Session(path).run(pictures.numpy())
+        cells[~sure], cells[sure, 0] = -99, 0  # The same cells are read, whatever their exported scores.
+        found = (likely_boxes(own, 256, 192, 1e-3) for own in cells)
+        exported_boxes, exported_scores = map(np.concatenate, zip(*found, strict=True))
+        assert np.abs(exported_boxes - boxes[sure]).mean() < pixels
+        assert np.abs(exported_scores - scores[sure]).mean() < score
         assert (exported_lettering[:, 0][lettered] > 0).mean() > 0.97
 
 

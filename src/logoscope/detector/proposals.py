@@ -105,14 +105,17 @@ class ProposalHead(nn.Module):
         guide = refined.new_tensor([[-_RARE, stretch, -stretch] for stretch in stretches])
         return torch.cat([guide.expand_as(refined[..., :3]), refined], -1).flatten(1, 2)
 
-    def forward(self, levels: Sequence[Tensor]) -> Proposals:
+    def rows(self, levels: Sequence[Tensor]) -> Tensor:
+        """What `forward` makes its proposals of, as (pictures, cells, 8)."""
         rows_of = self._guided if self.config.anchors == "guided" else self._fixed
-        outputs, grids, cell_strides = [], [], []
+        return torch.cat([rows_of(self.tower(features)) for features in levels], 1).float()
+
+    def forward(self, levels: Sequence[Tensor]) -> Proposals:
+        grids, cell_strides = [], []
         for features, stride in zip(levels, self.config.strides, strict=True):
-            outputs.append(rows_of(self.tower(features)))
             grids.append(_cell_centres(features, stride).repeat(1, self._anchors_per_cell).view(-1, 2))
             cell_strides.append(torch.full_like(grids[-1][:, 0], stride))
-        location, shape, logits, deltas = torch.cat(outputs, 1).float().split([1, 2, 1, 4], -1)
+        location, shape, logits, deltas = self.rows(levels).split([1, 2, 1, 4], -1)
         if self.delta_units is not None:
             deltas = deltas * self.delta_units
         strides = torch.cat(cell_strides)

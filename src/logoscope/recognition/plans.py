@@ -11,6 +11,7 @@ MAX_SIDE = 2048
 _DETAIL = 512  # A picture is searched at the geometric mean of its longer side and this.
 _LEAST = 640  # A small one is enlarged towards this.
 OVERVIEW = 192  # One scale takes in the whole picture at this size, for the largest logos.
+_FINER, _FINEST_FURTHER, _SMALL = 1.45, 1000, 100
 _COUNTS = "boxes", "shortlisted", "lines", "verified", "further", "magnified", "grown"
 _CROWDED, _LEAST_BOXES = 1.5, 12  # A part that is picked out holds more than its share of a picture's logos.
 
@@ -29,7 +30,7 @@ class Plan:
     alone: int = 250  # A finest scale up to this takes in the largest logos too.
     promise: float = -8  # the least logit, on the scout's evidence, for a box to be shortlisted
     embeds: bool = True  # whether the embedder may look at the shortlist
-    further: int = 0  # more boxes, from another scale, where the photo may show a brand
+    further: int = 0  # more boxes, from other scales, where the photo may show a brand
     magnified: int = 0  # small boxes that are enlarged, to find the lettering in them
     grown: int = 0  # boxes that may be tried larger
     doubt: float = -5  # the least logit, on the shape's evidence, for the verifier to be asked
@@ -45,9 +46,14 @@ class Plan:
         steps = math.ceil(math.log(finest / OVERVIEW, self.widest_step))
         return [round(side) for side in np.geomspace(finest, OVERVIEW, steps + 1)]
 
-    def scale_between(self, long_side: int) -> int:
+    def further_scales(self, long_side: int, smallest: float) -> list[int]:
+        """One between the first two of `scales`; and a finer one, where a likely logo is of this small size."""
         finest, *others = self.scales(long_side)
-        return round(math.sqrt(finest * others[0]) if others else 1.5 * finest)
+        if not others:
+            return [round(_FINER * finest)]
+        finer = min(round(_FINER * finest), _FINEST_FURTHER)
+        is_worth_it = smallest * finest / long_side < _SMALL and finer > 1.15 * finest
+        return [finer] * is_worth_it + [round(math.sqrt(finest * others[0]))]
 
     def for_part(self, long_side: int, part_side: int, share: float) -> "Plan":
         """For a part of a picture, with this share of its area: seen as closely as in the whole, and no longer."""

@@ -11,6 +11,7 @@ from logoscope.core.boxes import area, as_boxes, clip, containment, intersection
 from logoscope.core.lines import line_boxes, moved
 from logoscope.media.artwork.matting import NOISE
 from logoscope.media.crops import resize
+from logoscope.recognition.describe.cells import likely_boxes
 from logoscope.recognition.describe.lettering import distinct_lines, trace_lines
 from logoscope.recognition.plans import DEFAULT_PLAN, OVERVIEW, Plan, allowance
 from logoscope.runtime.networks import Network
@@ -102,9 +103,9 @@ class Finder:
 
     def _look(self, view: Pixels, pixels: Pixels, least: float, largest: float = math.inf) -> _Sight:
         """At `view`, which is `pixels` at a `network_size`."""
-        (boxes,), (scores,), (lettering,) = self._network.run(view[None])
-        rows = np.flatnonzero(scores > least)
-        rows = rows[area(boxes[rows]) < largest**2]
+        (cells,), (lettering,) = self._network.run(view[None])
+        boxes, scores = likely_boxes(cells, view.shape[1], view.shape[0], least)
+        rows = area(boxes) < largest**2
         scale = np.divide(pixels.shape[1::-1] * 2, view.shape[1::-1] * 2, dtype=np.float32)
         return _Sight(clip(boxes[rows] * scale, *pixels.shape[1::-1]), scores[rows], lettering, scale)
 
@@ -131,13 +132,14 @@ class Finder:
             traced += self._magnified(pixels, unread[: allowance(plan.magnified, full_side)])
         return Found(boxes, scores, distinct_lines(*_joined(traced), allowance(plan.lines, full_side)))
 
-    def propose_further(self, pixels: Pixels, known: Boxes, plan: Plan) -> tuple[Boxes, Floats]:
-        """Boxes and scores from a scale between those of `propose`, where some logos are seen better."""
+    def propose_further(self, pixels: Pixels, known: Boxes, smallest: float, plan: Plan) -> tuple[Boxes, Floats]:
+        """Boxes and scores from other scales, where some logos are seen better. The likely ones are over `smallest`."""
         height, width = pixels.shape[:2]
-        view = resize(pixels, *network_size(width, height, plan.scale_between(max(width, height))))
-        boxes, scores = _best(
-            *self._look(view, pixels, plan.min_score)[:2], allowance(plan.further, max(width, height))
-        )
+        sides, found = plan.further_scales(max(width, height), smallest), []
+        for side in sides:
+            view = resize(pixels, *network_size(width, height, side))
+            found.append(self._look(view, pixels, plan.min_score, math.inf if side == sides[-1] else _LARGEST)[:2])
+        boxes, scores = _best(*_joined(found), allowance(plan.further, max(width, height)) * (len(sides) + 1) // 2)
         new = iou(boxes, known).max(axis=1, initial=0) < _SAME
         return boxes[new], scores[new]
 
@@ -152,7 +154,7 @@ class Finder:
             for page, (zoom, shift) in zip(sheet, views, strict=False):
                 matrix = np.column_stack([np.eye(2) * zoom, shift + (zoom - 1) / 2])
                 cv2.warpAffine(pixels, matrix, _CELL, page, borderMode=cv2.BORDER_REPLICATE)
-            (lettering,) = self._network.run(np.vstack(list(sheet))[None])[2]
+            (lettering,) = self._network.run(np.vstack(list(sheet))[None])[1]
             for own, (zoom, shift) in zip(np.split(lettering, _CELLS, axis=1), views, strict=False):
                 lines, scores = trace_lines(np.ascontiguousarray(own))
                 within = (np.abs(lines[:, :4] / np.tile(cell, 2) - 0.5) < 0.47).all(axis=1)  # Others are cut off.

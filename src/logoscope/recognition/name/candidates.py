@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats, Indices
-from logoscope.core.boxes import as_boxes, clip, iou, suppress
+from logoscope.core.boxes import area, as_boxes, clip, iou, suppress
 from logoscope.recognition.describe import Regions
 from logoscope.recognition.name import by_name
 from logoscope.recognition.name.calibration import SURE
@@ -19,7 +19,7 @@ from logoscope.recognition.plans import Plan, allowance
 # Logits:
 _WORTH_A_LOOK = -2.5  # With a box of this promise, the finder looks at the photo again.
 _WORTH_GROWING = -3.5
-_WORTH_EMBEDDING = -3.5
+_WORTH_EMBEDDING, _LEAST_EMBEDDED = -3.5, -6
 _CROWDING = 0.3  # what a box loses for each better one at its place
 _NEVER_CROWDED_OUT = -0.5  # The two best boxes of a place with this promise are shortlisted, however many there are.
 
@@ -60,9 +60,11 @@ def _proposed(case: Case, shapes: Shapes, plan: Plan) -> Tried:
         return Tried.of(regions, *shapes.match(case, regions, np.full(len(regions.boxes), ANY_BRAND)))
 
     first = tried(case.description.regions)
-    if plan.further and shapes.matcher and (case.names or (first.promise() > _WORTH_A_LOOK).any()):
-        return Tried.joined([first, tried(shapes.senses.look_further(case.pixels, first.regions.boxes, plan))])
-    return first
+    likely = as_boxes([*first.regions.boxes[first.promise() > _WORTH_A_LOOK], *(name.box for name in case.names)])
+    if not (plan.further and shapes.matcher and len(likely)):
+        return first
+    smallest = float(np.sqrt(area(likely).min()))
+    return Tried.joined([first, tried(shapes.senses.look_further(case.pixels, first.regions.boxes, smallest, plan))])
 
 
 def _by_names(case: Case, shapes: Shapes, proposed: Regions) -> Tried:
@@ -109,7 +111,7 @@ def _shortlist(proposed: Tried, most: int, least: float) -> Indices:
 
 
 def candidates(case: Case, shapes: Shapes, plan: Plan) -> Tried:
-    """The scout's pick of the boxes. Where any is promising, all have the embedder's evidence in place of its own."""
+    """The scout's pick of the boxes. Where any is promising, the likelier have the embedder's evidence instead."""
     proposed = _proposed(case, shapes, plan)
     proposed = proposed.take(np.argsort(-proposed.promise(), kind="stable"))
     most = allowance(plan.shortlisted, max(case.pixels.shape))
@@ -118,8 +120,10 @@ def candidates(case: Case, shapes: Shapes, plan: Plan) -> Tried:
     if case.names:
         tried = Tried.joined([tried, _by_names(case, shapes, proposed.regions)])
     tried = _with_larger(case, shapes, tried, allowance(plan.grown, max(case.pixels.shape)))
+    rows = np.flatnonzero(tried.logits > _LEAST_EMBEDDED)
     if not (plan.embeds and (tried.logits > _WORTH_EMBEDDING).any()):
         return tried
-    regions = shapes.look(case, tried.regions.boxes, tried.regions.finder_scores, closely=True)
-    brands = np.where(np.arange(len(tried.logits)) < len(listed), ANY_BRAND, tried.matches.brands)
-    return Tried(regions, *shapes.match(case, regions, brands), tried.letters_alone)
+    regions = shapes.look(case, tried.regions.boxes[rows], tried.regions.finder_scores[rows], closely=True)
+    brands = np.where(rows < len(listed), ANY_BRAND, tried.matches.brands[rows])
+    embedded = Tried(regions, *shapes.match(case, regions, brands), tried.letters_alone[rows])
+    return Tried.joined([embedded, tried.take(tried.logits <= _LEAST_EMBEDDED)])

@@ -14,13 +14,14 @@ class Senses(NamedTuple):
     scout: Embedder
     embedder: Embedder
     verify: Callable[[Pixels], Floats]  # the verifier's vectors for crops
-    look_further: Callable[[Pixels, Boxes, Plan], Regions]  # for a picture, and the boxes that are known in it
+    look_further: Callable[[Pixels, Boxes, float, Plan], Regions]  # as `Finder.propose_further`
 
     @classmethod
     def of(cls, networks: Networks) -> "Senses":
         """The verifier is opened when it is first asked."""
 
-        def look_further(pixels: Pixels, known: Boxes, plan: Plan) -> Regions:
-            return Regions.embedded(pixels, *networks.finder.propose_further(pixels, known, plan), networks.scout)
+        def look_further(pixels: Pixels, known: Boxes, smallest: float, plan: Plan) -> Regions:
+            boxes, scores = networks.finder.propose_further(pixels, known, smallest, plan)
+            return Regions.embedded(pixels, boxes, scores, networks.scout)
 
         return cls(networks.scout, networks.embedder, lambda crops: networks.verifier.embed(crops), look_further)

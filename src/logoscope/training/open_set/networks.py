@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from logoscope.detector.config import DetectorConfig
 from logoscope.detector.proposals import ProposalHead, Proposals
-from logoscope.recognition.describe import embedder, scout
+from logoscope.recognition.describe import cells, embedder, scout
 from logoscope.recognition.spelling import CLASSES
 from logoscope.runtime.hub import timm_model
 from logoscope.training.checkpoint import load_tensors, save_tensors
@@ -48,7 +48,9 @@ class FinderNetwork(nn.Module):
     """MobileNetV4 (Qin et al., 2024), a pyramid that runs down and up, guided anchors, and a map of lettering."""
 
     BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-    HEAD = DetectorConfig(strides=(8, 16, 32), channels=64, anchors="guided", matching="dense")
+    HEAD = DetectorConfig(
+        strides=cells.STRIDES, anchor_scale=cells.ANCHOR_SCALE, channels=64, anchors="guided", matching="dense"
+    )
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
@@ -77,11 +79,11 @@ class FinderNetwork(nn.Module):
         self.stem.eval()
         return self
 
-    def predict(self, pictures: Tensor) -> tuple[Proposals, Tensor]:
-        """Pictures are (count, height, width, 3) bytes, with sides that are multiples of 32.
+    def _maps(self, pictures: Tensor) -> tuple[list[Tensor], Tensor]:
+        """The pyramid and the map of lettering. Pictures are (count, height, width, 3) bytes.
 
-        The map has a stride of 4 and two channels: the logit that a cell lies on a line's centre, and the logarithm
-        of that line's height.
+        Their sides are multiples of 32. The map has a stride of 4 and two channels: the logit that a cell lies on a
+        line's centre, and the logarithm of that line's height.
         """
         maps = [self.stem((pictures.permute(0, 3, 1, 2).float() - self.mean) / self.deviation)]
         for stage in self.stages:
@@ -92,12 +94,16 @@ class FinderNetwork(nn.Module):
             levels.insert(0, merge(own + functional.interpolate(levels[0], scale_factor=2.0) if levels else own))
         for finer, (rise, merge) in enumerate(zip(self.rise, self.merge_again, strict=True)):
             levels[finer + 1] = merge(levels[finer + 1] + rise(levels[finer]))
-        return self.head(levels), functional.pixel_shuffle(self.lettering(levels[0]).float(), 2)
+        return levels, functional.pixel_shuffle(self.lettering(levels[0]).float(), 2)
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Every cell's box (count, cells, 4) and score (count, cells), and the map of lettering."""
-        proposals, lettering = self.predict(pictures)
-        return proposals.boxes_xyxy(), proposals.scores(), lettering
+    def predict(self, pictures: Tensor) -> tuple[Proposals, Tensor]:
+        levels, lettering = self._maps(pictures)
+        return self.head(levels), lettering
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """What `likely_boxes` reads, and the map of lettering."""
+        levels, lettering = self._maps(pictures)
+        return self.head.rows(levels), lettering
 
 
 def _standardised(crops: Tensor) -> Tensor:
@@ -113,9 +119,9 @@ class EmbedderNetwork(nn.Module):
         super().__init__()
         self.backbone = timm_model("resnet18.tv_in1k", pretrained, features_only=True, out_indices=(4,))
         channels = self.backbone.feature_info.channels()[0]
-        cells = (embedder.WIDTH // 32) * (embedder.HEIGHT // 32)
+        places = (embedder.WIDTH // 32) * (embedder.HEIGHT // 32)
         # The map is flattened, not pooled: where a stroke lies tells one logo from another.
-        self.head = nn.Sequential(nn.Flatten(), nn.Linear(channels * cells, embedder.DIMENSIONS + 1))
+        self.head = nn.Sequential(nn.Flatten(), nn.Linear(channels * places, embedder.DIMENSIONS + 1))
         self.centre = nn.BatchNorm1d(embedder.DIMENSIONS)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:

@@ -39,7 +39,7 @@ def export_finder(network: FinderNetwork, corpus: Corpus, path: Path, examples: 
     sampler, rng = SceneSampler(corpus), np.random.default_rng(0)
     scenes = [torch.from_numpy(sampler.scene(rng)[0][None]) for _ in range(examples)]
     last = "guide", "refine", "lettering.1"
-    outputs, axes = ["boxes", "scores", "lettering"], {1: "height", 2: "width"}
+    outputs, axes = ["cells", "lettering"], {1: "height", 2: "width"}
     _export(network, scenes, outputs, axes, path, lambda name: any(layer in name for layer in last))
 
 
