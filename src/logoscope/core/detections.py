@@ -110,7 +110,7 @@ class Result(_Traceable):
     page: int | None = None  # from 1, in a file of several pages; its `time` is then no airtime
     rejected: tuple[Detection, ...] = field(default=(), compare=False, repr=False)  # once decisions are applied
     unchecked: bool = False  # It is from an index, and was due a check for which its file was not at hand.
-    carried: bool = False  # A frame that was not searched itself: its boxes were followed from its neighbours'.
+    carried: bool = False  # A frame that was not searched in full: boxes were followed from its neighbours'.
     seen: Seen | None = field(default=None, compare=False, repr=False)  # on its way to an index
 
     def at_least(self, min_score: float) -> tuple[Detection, ...]:

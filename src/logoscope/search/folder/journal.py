@@ -13,10 +13,10 @@ from logoscope.core.tables import write_csv
 from logoscope.core.urls import Url
 from logoscope.search.folder import DETECTIONS, MANIFEST, TABLE, Manifest, Run
 from logoscope.search.folder.identity import Files
-from logoscope.search.folder.reader import STAMP
+from logoscope.search.folder.reader import STAMP, read_lines
 from logoscope.search.folder.reports import remove_report
 from logoscope.search.folder.resuming import Resumption
-from logoscope.search.folder.store import PARTS, Store, open_store
+from logoscope.search.folder.store import PARTS, RemoteStore, Store, open_store
 from logoscope.search.folder.upgrade import has_unpinned_decisions, list_written, pin_decisions
 
 _DIFFERENCES = {
@@ -92,6 +92,8 @@ class Journal:
     def __init__(self, run: Run, store: Store, file: TextIO, remaining: list[str]) -> None:
         self.run, self.remaining, self._store, self._file = run, remaining, store, file
         self.written = store.written  # Pictures are claimed here.
+        # An index gives a million results in seconds, and gives again any that a killed run lost.
+        self._flushes = isinstance(store, RemoteStore) or not run.manifest.from_index
 
     def add(self, result: Result, stamp: str | None) -> None:
         """`stamp` is the input's from before it was read, given with its last result alone."""
@@ -100,12 +102,13 @@ class Journal:
         if stamp and (result.error is None or result.time is not None):
             record[STAMP] = stamp
         self._file.write(json.dumps(record) + "\n")
-        self._file.flush()
+        if self._flushes:
+            self._file.flush()
         self._store.keep()
 
 
 def _write_table(run: Run) -> None:
-    shown = (line for line in run.lines() if line.record.get("detections", True) or "mentions" in line.record)
+    shown = read_lines(run.folder / DETECTIONS, blanks=False)
     write_csv(run.folder / TABLE, COLUMNS, (row for line in shown for row in table_rows(line.result())))
 
 

@@ -28,12 +28,17 @@ class Line(NamedTuple):
         return UnreadableFileError(self.path, f"line {self.number} is not a result: {cause}")
 
 
-def lines_of(file: BinaryIO, whole: bool = True, first: int = 1) -> Iterator[Line]:
-    """From the file's position on. One that is not `whole` may end in a line that is still being written."""
+def lines_of(file: BinaryIO, whole: bool = True, first: int = 1, blanks: bool = True) -> Iterator[Line]:
+    """From the file's position on. One that is not `whole` may end in a line that is still being written.
+
+    Without `blanks`, lines that plainly hold no hit or mention are passed over unparsed.
+    """
     end = file.tell()
     for number, text in enumerate(file, first):
         start, end = end, end + len(text)
         if text.isspace() or not (whole or text.endswith(b"\n")):
+            continue
+        if not blanks and b'"detections": []' in text and b'"mentions"' not in text:
             continue
         try:
             record = parse_json(text)
@@ -45,8 +50,8 @@ def lines_of(file: BinaryIO, whole: bool = True, first: int = 1) -> Iterator[Lin
         yield line
 
 
-def read_lines(path: Path, whole: bool = True) -> Iterator[Line]:
+def read_lines(path: Path, whole: bool = True, blanks: bool = True) -> Iterator[Line]:
     if not path.exists():
         raise UnreadableFileError(path, "it is missing")
     with path.open("rb") as file:
-        yield from lines_of(file, whole)
+        yield from lines_of(file, whole, blanks=blanks)
