@@ -31,6 +31,23 @@ def wordmark(text: str, number: int, fonts: list[Path]) -> Mark:
     return Mark.from_mask(invent.lettering(rng, pick(rng, (str.upper, str.title))(text), pick(rng, fonts)))
 
 
+def write_scenes(work: Path, rng, grounds: list, names: list[str], marks: dict[int, Mark], sides: tuple) -> Path:
+    """Returns their labels. `marks` are by their brands' places in `names`."""
+    images, boxes = [], []
+    for number in range(SCENES):
+        scene = Scene(any_ground(rng, grounds, 384, 512, 0.8), rng, strict=True)
+        for brand in rng.permutation(list(marks))[:3].tolist():
+            if placed := scene.add(marks[brand], log_uniform(rng, *sides)):
+                left, top, right, bottom = placed.box.tolist()
+                box = [left, top, right - left, bottom - top]
+                boxes.append({"id": len(boxes), "image_id": number, "category_id": brand, "bbox": box})
+        Image.fromarray(photograph(scene.picture, rng)).save(work / f"{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png", "width": 512, "height": 384})
+    brands = [{"id": number, "name": names[number]} for number in marks]
+    (work / "labels.json").write_text(json.dumps({"images": images, "annotations": boxes, "categories": brands}))
+    return work / "labels.json"
+
+
 def main(data: Path, work: Path) -> None:
     rng = np.random.default_rng(2027)
     fonts = sorted(
@@ -50,23 +67,16 @@ def main(data: Path, work: Path) -> None:
             other = name[:at] + pick(rng, string.ascii_lowercase.replace(name[at], "")) + name[at + 1 :]
             rgba = np.pad(wordmark(other, number, fonts).rgba, ((80, 80), (80, 80), (0, 0)))
             Image.fromarray(rgba).save(work / f"look-alikes/{name}-{copy}-{other}.png")
-    images, boxes = [], []
-    for number in range(SCENES):
-        scene = Scene(any_ground(rng, grounds, 384, 512, 0.8), rng, strict=True)
-        for brand in rng.permutation(BRANDS)[:3].tolist():
-            if placed := scene.add(marks[brand], log_uniform(rng, 40, 200)):
-                left, top, right, bottom = placed.box.tolist()
-                box = [left, top, right - left, bottom - top]
-                boxes.append({"id": len(boxes), "image_id": number, "category_id": brand, "bbox": box})
-        Image.fromarray(photograph(scene.picture, rng)).save(work / f"{number}.png")
-        images.append({"id": number, "file_name": f"{number}.png", "width": 512, "height": 384})
-    brands = [{"id": number, "name": name} for number, name in enumerate(names)]
-    (work / "labels.json").write_text(json.dumps({"images": images, "annotations": boxes, "categories": brands}))
-
     gallery = logoscope.enroll(work / "logos")
-    scores = evaluate(gallery, work / "labels.json").scores
-    default = scores.at_threshold
-    print(f"mAP50 {scores.map50:.1%}, recall {default.recall:.1%}, precision {default.precision:.1%}")
+    reset = {at: wordmark(name, BRANDS + at, fonts) for at, name in enumerate(names) if at % 3 < 2}
+    for label, shown, sides in (
+        ("as enrolled, 40 to 200 px", dict(enumerate(marks)), (40, 200)),
+        ("as enrolled, 24 to 60 px", dict(enumerate(marks)), (24, 60)),
+        ("the name alone, set anew, 60 to 200 px", reset, (60, 200)),
+    ):
+        scores = evaluate(gallery, write_scenes(work, rng, grounds, names, shown, sides)).scores
+        default = scores.at_threshold
+        print(f"{label}: mAP50 {scores.map50:.1%}, recall {default.recall:.1%}, precision {default.precision:.1%}")
     results = logoscope.find(gallery, work / "look-alikes")
     hits = [Path(result.source).stem for result in results if result.detections]
     print(f"look-alike words that are hits: {len(hits)} of {len(results)}", *hits)
