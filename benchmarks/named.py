@@ -47,7 +47,7 @@ class Unworn(NamedGenerator):
     """Without the network."""
 
     def _field(self, design: Design) -> Field:
-        return drawn_field(self.lines, design.face, design.traits(self.wildness), design.dice, FIELD_SIDE)
+        return self._unworn(design)[0]
 
 
 class Reader:

@@ -15,9 +15,10 @@ from PIL import Image
 from logoscope.core.errors import LogoscopeError
 from logoscope.generator.card import Look
 from logoscope.generator.named.faces import FACES, FOLDER, GOTHIC, PLAIN, glyph, letters_of
-from logoscope.generator.named.fields import Field, drawn_field, worn
+from logoscope.generator.named.fields import AREA, Drawing, Field, drawn_field, worn
 from logoscope.generator.named.layout import lay_out
 from logoscope.generator.named.names import LETTERS, MAX_LINE, name_lines
+from logoscope.generator.named.ornaments import Kind, Ornament
 from logoscope.generator.named.outlines import Outline
 from logoscope.generator.named.sampling import NamedGenerator
 from logoscope.generator.named.traits import COUNT, LOWEST, Dice, Traits
@@ -115,7 +116,7 @@ def test_accents_are_drawn_and_two_lines_are_stacked():
 
 
 def test_samples_variations_and_steps_spell_the_name():
-    generator = NamedGenerator("Morbuna", size=256, wildness=0.1)
+    generator = NamedGenerator("Morbuna", size=256, wildness=0.1, ornament=False)
     logos = [*generator.samples(6), *generator.variations(0, 3), *generator.interpolation(1, 2, 3)]
     assert sum("morbuna" in reading(logo) for logo in logos) >= 9
 
@@ -135,7 +136,9 @@ def test_a_number_is_one_logo_and_its_relatives_are_near_it():
 
 def test_wildness_adds_thorns():
     def thorniness(wildness):
-        masks = [ink(logo) for logo in NamedGenerator("Morvath", size=256, wildness=wildness).samples(4)]
+        masks = [
+            ink(logo) for logo in NamedGenerator("Morvath", size=256, wildness=wildness, ornament=False).samples(4)
+        ]
         return np.mean([hull(mask).sum() / mask.sum() for mask in masks])
 
     assert thorniness(0) < thorniness(0.5) < thorniness(1)
@@ -143,11 +146,36 @@ def test_wildness_adds_thorns():
 
 def test_symmetry_mirrors_the_outline_but_not_the_letters():
     def mirrored(symmetry, part):
-        masks = [part(ink(logo)) for logo in NamedGenerator("Skorpa", None, 256, 0.8, symmetry).samples(5)]
+        masks = [
+            part(ink(logo)) for logo in NamedGenerator("Skorpa", None, 256, 0.8, symmetry, ornament=False).samples(5)
+        ]
         return np.mean([overlap(mask, mask[:, ::-1]) for mask in masks])
 
     assert mirrored(True, hull) > 0.95 > mirrored(False, hull)
     assert mirrored(True, np.asarray) < 0.6
+
+
+@pytest.mark.parametrize("kind", Kind)
+@settings(max_examples=4, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32), st.sampled_from(["I", "Ox/Vex", "Quarry Saints of Old"]))
+def test_an_ornament_leaves_the_letters_whole_and_stays_on_the_page(kind, seed, name):
+    ornament, lines = Ornament(kind, Dice(np.random.default_rng(seed).standard_normal(Dice.SIZE))), name_lines(name)
+    field = drawn_field(lines, "roman-black", Traits(), DICE, 300, ornament)
+    drawing, inked = Drawing(lines, "roman-black", Traits(), DICE, ornament), field.distances > 0
+    capital = np.clip(np.sqrt(AREA / np.prod(drawing.extent)), 30, 72) * field.zoom
+    letters = drawing.mask(capital, *inked.shape[::-1])
+    rim = cv2.dilate(letters, np.ones((5, 5))) > cv2.dilate(letters, np.ones((3, 3)))
+    shown = inked ^ (kind is Kind.PLATE)
+    assert shown[cv2.erode(letters, np.ones((3, 3))) > 0].all() and not shown[rim].any()
+    assert inked[letters == 0].sum() > 50 and not (inked[[0, -1]].any() or inked[:, [0, -1]].any())
+
+
+def test_a_variation_keeps_the_ornament_and_a_plain_style_has_none():
+    generator, rng = NamedGenerator("Skorpa"), np.random.default_rng(0)
+    designs = [generator._after(muse, rng) for muse in generator._muses]
+    assert 0.2 < np.mean([design.ornament() is not None for design in designs]) < 0.7
+    assert all(generator._varied(design, 0.6, rng).ornament() == design.ornament() for design in designs)
+    assert not any(design._replace(flourish=0).ornament() or design.ornament(False) for design in designs)
 
 
 def test_samples_lean_towards_a_logo(tmp_path):

@@ -20,8 +20,8 @@ def test_generated_logos_are_those_of_the_python_api(client):
 def test_named_logos_follow_the_controls_and_a_picked_variation(client, examples):
     logo = examples / "logos" / "zumbrik.svg"
     style = client.ok("POST", "/generate/style", files={"file": ("a.svg", logo.read_bytes())})["style"]
-    wish = {"text": "Salt & Æther", "wildness": 0.8, "symmetry": False, "style": style, "count": 1}
-    generator = NamedGenerator("Salt & Æther", None, None, 0.8, False, logo)
+    wish = {"text": "Salt & Æther", "wildness": 0.8, "symmetry": False, "ornament": True, "style": style, "count": 1}
+    generator = NamedGenerator("Salt & Æther", None, None, 0.8, False, logo, ornament=True)
     (link,) = client.ok("GET", "/generate", params=wish)
     assert client.get(link["svg"]).text == generator.sample(0).svg()
     (link,) = client.ok("GET", "/generate", params={**wish, "like": 5, "variation": 2})

@@ -75,11 +75,12 @@ def sample(
     text: Annotated[str | None, _named("The name, in Latin letters and digits. A slash starts a second line.")] = None,
     wildness: Annotated[float | None, _named("From 0, plainly legible, to 1, all thorns.", shown="0.5")] = None,
     symmetry: Annotated[bool | None, _named("Mirror the outline, not the letters.", shown="in some samples")] = None,
+    ornament: Annotated[bool | None, _named("Add an emblem, wings or a frame.", shown="in some samples")] = None,
     style: Annotated[Path | None, _named("A logo file to lean towards.")] = None,
 ) -> None:
     """Draw new logos: of a name with --text, and otherwise letter-like shapes."""
-    if text is None and (wildness, symmetry, style) != (None, None, None):
-        raise LogoscopeError("--wildness, --symmetry and --style need a name: give --text")
+    if text is None and (wildness, symmetry, ornament, style) != (None,) * 4:
+        raise LogoscopeError("--wildness, --symmetry, --ornament and --style need a name: give --text")
     if text is not None and truncation != 1:
         raise LogoscopeError("--truncation does not go with --text; a lower --wildness gives tidier logos")
     if sum(choice is not None for choice in (number, like, between)) > 1:
@@ -98,7 +99,7 @@ def sample(
         from logoscope.generator.named.sampling import NamedGenerator
 
         generator = NamedGenerator(
-            text, model, size, DEFAULT_WILDNESS if wildness is None else wildness, symmetry, style
+            text, model, size, DEFAULT_WILDNESS if wildness is None else wildness, symmetry, style, ornament
         )
     drawn = best_of or count
     if number:

@@ -43,17 +43,18 @@ class Wish(BaseModel):
     text: Annotated[str | None, Field(max_length=200, description="The name to spell.")] = None
     wildness: Annotated[float | None, Field(ge=0, le=1)] = None
     symmetry: bool | None = None
+    ornament: bool | None = None
     style: Annotated[str | None, Field(max_length=2000, description="From `POST /generate/style`.")] = None
     variation: Annotated[list[Count], Field(max_length=100, description="Repeated for a variation's variation.")] = []
 
     def generator(self, size: int | None = None) -> Sampler[Any]:
         if self.text is None:
-            if (self.wildness, self.symmetry, self.style) != (None, None, None):
-                raise LogoscopeError("wildness, symmetry and style need a text")
+            if (self.wildness, self.symmetry, self.ornament, self.style) != (None,) * 4:
+                raise LogoscopeError("wildness, symmetry, ornament and style need a text")
             return _unnamed(size=size)
         wildness = DEFAULT_WILDNESS if self.wildness is None else self.wildness
         muse = None if self.style is None else _muse(self.style)
-        return NamedGenerator(self.text, size=size, wildness=wildness, symmetry=self.symmetry, style=muse)
+        return NamedGenerator(self.text, None, size, wildness, self.symmetry, muse, self.ornament)
 
     def logo(self, number: int, size: int | None = None) -> GeneratedLogo:
         return self.generator(size).descendant(number, [seed * NUMBERS_PER_SEED for seed in self.variation])

@@ -8,6 +8,7 @@ import numpy as np
 from logoscope.core.arrays import Floats
 from logoscope.generator.named.card import NOISE_MAPS, Muse
 from logoscope.generator.named.faces import FACES, FAINT, PLAIN, STRONG, letters_of, stem_width
+from logoscope.generator.named.ornaments import Ornament
 from logoscope.generator.named.traits import COUNT, LOWEST, SWITCHES, THORNS, Dice, Traits
 
 DEFAULT_WILDNESS = 0.5
@@ -15,6 +16,7 @@ DEFAULT_WILDNESS = 0.5
 _TILE = NOISE_MAPS, 32, 64  # The network's noise repeats after so many values.
 _LATENT_SIZE = Dice.SIZE + int(np.prod(_TILE))
 _NO_THORNS, _THORNY = 0.045, 0.135  # what the eye sees in plain type, and in a typical thorny logo
+_ADORNED = 0.5
 _STOUT = 0.165  # Thinner stems get lost in an outline or a bevel.
 _UNSURE = 0.15  # The eye sees this much of a trait that is not there.
 _SPREAD, _ENVELOPE = slice(0, 2), slice(3, 8)
@@ -34,6 +36,7 @@ class Design(NamedTuple):
     face: str
     flourish: float  # how freely it adds to its muse, from 0
     latent: Floats
+    motif: Dice  # for its ornament, which a variation keeps as it keeps the font
 
     @classmethod
     def draw(cls, muse: Muse, genre: float, letters: set[str], rng: np.random.Generator) -> "Design":
@@ -45,7 +48,7 @@ class Design(NamedTuple):
         odds += [1e-6 + 0.035 * flourish * STRONG.get(face, 0) for face in FACES]
         ranked = np.argsort(rng.exponential(size=len(FACES)) / odds)
         face = next(FACES[at] for at in ranked if letters <= letters_of(FACES[at]))
-        return cls(muse, face, flourish, rng.standard_normal(_LATENT_SIZE))
+        return cls(muse, face, flourish, rng.standard_normal(_LATENT_SIZE), Dice(rng.standard_normal(Dice.SIZE)))
 
     @property
     def dice(self) -> Dice:
@@ -71,6 +74,12 @@ class Design(NamedTuple):
         if wildness < 0.2 or stem_width(self.face) < _STOUT:
             traits = traits._replace(outlined=0, bevelled=0)
         return traits._replace(slant=0) if symmetry else traits
+
+    def ornament(self, wanted: bool | None = None) -> Ornament | None:
+        """By default, the thornier designs have one more often."""
+        if wanted is None:
+            wanted = (self.motif.one("adorned") + 1) / 2 < _ADORNED * min(self.flourish, 1)
+        return Ornament.draw(self.motif) if wanted else None
 
     def wear(self, wildness: float) -> float:
         """The share of the network's changes to make. Clean type shows every ripple, so it gets few unless wild."""

@@ -5,6 +5,7 @@ Distances are in cells. A cell is a pixel of the network, which sees every logo,
 """
 
 import math
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 from logoscope.core.arrays import Floats, Pixels
 from logoscope.generator.named.faces import stem_width
 from logoscope.generator.named.layout import lay_out
+from logoscope.generator.named.ornaments import Kind, Ornament
 from logoscope.generator.named.thorns import thorns
 from logoscope.generator.named.traits import Dice, Traits
 from logoscope.media.crops import resize
@@ -24,6 +26,7 @@ BLOCK = 8  # The sides of a field are whole numbers of so many cells.
 _MARGIN = 6  # cells
 _INKED = 165  # A logo's mask is a little bolder than the logo.
 _CAPITALS = 30, 72  # their least and greatest height in cells
+_CLEARANCE = 0.12  # between the letters and an ornament, in capitals
 
 
 class Field(NamedTuple):
@@ -59,11 +62,16 @@ def _finished(distances: Floats, traits: Traits, stem: float) -> Floats:
 class Drawing:
     """A name as polygons, in which a capital is 1 tall."""
 
-    def __init__(self, lines: tuple[str, ...], face: str, traits: Traits, dice: Dice) -> None:
+    def __init__(
+        self, lines: tuple[str, ...], face: str, traits: Traits, dice: Dice, ornament: Ornament | None = None
+    ) -> None:
         layout = lay_out(lines, face, traits, dice)
         letters = [[layout.bent(letter, contour) for contour in letter.glyph.contours] for letter in layout.letters]
         self._shapes = letters + [[polygon] for polygon in thorns(layout, face, dice)]
-        points = np.concatenate([contour for shape in self._shapes for contour in shape])
+        points = np.concatenate([contour for shape in letters for contour in shape])
+        self._ornament = ornament.strokes(points) if ornament else []
+        outlines = [contour for shape in self._shapes for contour in shape]
+        points = np.concatenate([*outlines, *(stroke.points for stroke in self._ornament if stroke.inked)])
         self.extent, self.middle = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
         self.lines: list[tuple[str, Floats]] = []  # each one's text, and two corners of the box of its letters
         for _, row in groupby(zip(layout.letters, letters, strict=True), lambda pair: pair[0].line):
@@ -76,24 +84,43 @@ class Drawing:
     def scale(capital: float) -> Floats:
         return np.array([capital, -capital])
 
-    def mask(self, capital: float, columns: int, rows: int) -> Pixels:
-        """Centred, with 1 for ink."""
+    def _painted(self, shapes: Iterable[tuple[list[Floats], bool]], capital: float, columns: int, rows: int) -> Pixels:
         mask, scale = np.zeros((rows, columns), np.uint8), self.scale(capital) * 16
         offset = (np.array([columns, rows]) / 2 - 0.5) * 16 - self.middle * scale + 0.5
-        for shape in self._shapes:
-            cv2.fillPoly(mask, [(contour * scale + offset).astype(np.int32) for contour in shape], 1, shift=4)
+        for shape, inked in shapes:
+            cv2.fillPoly(mask, [(contour * scale + offset).astype(np.int32) for contour in shape], int(inked), shift=4)
         return mask
 
+    def mask(self, capital: float, columns: int, rows: int) -> Pixels:
+        """Of the letters and their thorns: centred, with 1 for ink."""
+        return self._painted(((shape, True) for shape in self._shapes), capital, columns, rows)
 
-def drawn_field(lines: tuple[str, ...], face: str, traits: Traits, dice: Dice, side: int) -> Field:
+    def ornament_mask(self, capital: float, columns: int, rows: int, cleared: bool) -> Pixels:
+        """If `cleared`, none of it shows between the letters."""
+        corners = np.concatenate([corners for _, corners in self.lines])
+        (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
+        band = np.array([(left, low), (right, low), (right, high), (left, high)])
+        shapes = [([points], inked) for points, inked in self._ornament] + [([band], False)] * cleared
+        return self._painted(shapes, capital, columns, rows)
+
+
+def drawn_field(
+    lines: tuple[str, ...], face: str, traits: Traits, dice: Dice, side: int, ornament: Ornament | None = None
+) -> Field:
     """A name in a font, with about `side` pixels along its longer side."""
-    drawing = Drawing(lines, face, traits, dice)
+    drawing = Drawing(lines, face, traits, dice, ornament)
     capital = float(np.clip(math.sqrt(AREA / np.prod(drawing.extent)), *_CAPITALS))
     columns, rows = map(_padded, drawing.extent * capital)
     zoom = max(round(side / max(columns, rows)), 2)
-    mask = drawing.mask(capital * zoom, columns * zoom, rows * zoom)
+    page = capital * zoom, columns * zoom, rows * zoom
     stem = float(np.clip(stem_width(face), 0.16, 0.26)) * capital * zoom
-    return Field(_finished(_distances(mask) - 0.4, traits, stem) / zoom, zoom)  # Filling adds the outline's pixels.
+    distances = _finished(_distances(drawing.mask(*page)) - 0.4, traits, stem)  # Filling adds the outline's pixels.
+    if ornament and ornament.kind is Kind.PLATE:
+        distances = np.minimum(_distances(drawing.ornament_mask(*page, cleared=False)), -distances)
+    elif ornament:
+        around = _distances(drawing.ornament_mask(*page, cleared=True))
+        distances = np.maximum(distances, np.minimum(around, -distances - _CLEARANCE * page[0]))
+    return Field(distances / zoom, zoom)
 
 
 def worn(field: Field, push: Floats, growth: Floats) -> Field:

@@ -29,7 +29,7 @@ FIELD_SIDE = 1200
 _DRAFTS, _SURE = 8, 0.7  # the most drafts of a sample, and the doubt under which one is taken
 _SPARED = 0.3  # the share of the erosion that an outline or a bevel can take
 _LEAN = 0.75  # how far a logo that is given as the style outweighs the learnt one
-_NEW_FACE = 0.7  # Variations from this strength on may change the font.
+_NEW_FACE = 0.7  # Variations from this strength on may change the font and the ornament.
 _FAINTEST = 160  # the least difference between ink and ground, in some channel
 
 
@@ -87,6 +87,7 @@ class NamedGenerator(Sampler[Design]):
         wildness: from 0, plainly legible, to 1, all the style's thorns.
         symmetry: whether the outline is mirrored. By default some samples are.
         style: a logo file to lean towards, or what `read_style` made of one.
+        ornament: whether it has an emblem, wings or a frame. By default some samples of a thorny style have.
 
     Example:
         for logo in NamedGenerator("Ashen Tide", wildness=0.7).samples(8):
@@ -101,9 +102,10 @@ class NamedGenerator(Sampler[Design]):
         wildness: float = DEFAULT_WILDNESS,
         symmetry: bool | None = None,
         style: str | PathLike[str] | Muse | None = None,
+        ornament: bool | None = None,
     ) -> None:
         self.lines, self.size = name_lines(text), DEFAULT_SIZE if size is None else size
-        self.wildness, self.symmetry = wildness, symmetry
+        self.wildness, self.symmetry, self.ornament = wildness, symmetry, ornament
         check_range("size", self.size, 16, MAX_SIZE)
         check_range("wildness", wildness, 0, 1)
         card, self._session = _shipped() if model is None else _load(Path(model))
@@ -131,11 +133,12 @@ class NamedGenerator(Sampler[Design]):
 
     def _varied(self, design: Design, strength: float, rng: np.random.Generator) -> Design:
         other = self._after(design.muse, rng)
-        face = other.face if strength >= _NEW_FACE else design.face
-        return design._replace(face=face, latent=towards(design.latent, other.latent, strength))
+        return (other if strength >= _NEW_FACE else design)._replace(
+            latent=towards(design.latent, other.latent, strength)
+        )
 
     def _between(self, start: Design, end: Design, share: float) -> Design:
-        """The font changes half-way."""
+        """The font and the ornament change half-way."""
 
         def mixed(first: tuple[float, ...], second: tuple[float, ...]) -> list[float]:
             return [one * (1 - share) + other * share for one, other in zip(first, second, strict=True)]
@@ -148,11 +151,16 @@ class NamedGenerator(Sampler[Design]):
             }
         )
         (flourish,) = mixed((start.flourish,), (end.flourish,))
-        return Design(muse, (start if share < 0.5 else end).face, flourish, towards(start.latent, end.latent, share))
+        latent = towards(start.latent, end.latent, share)
+        return (start if share < 0.5 else end)._replace(muse=muse, flourish=flourish, latent=latent)
+
+    def _unworn(self, design: Design) -> tuple[Field, Traits]:
+        traits, ornament = design.traits(self.wildness, self.symmetry), design.ornament(self.ornament)
+        traits = ornament.suited(traits) if ornament else traits
+        return drawn_field(self.lines, design.face, traits, design.dice, FIELD_SIDE, ornament), traits
 
     def _field(self, design: Design) -> Field:
-        traits = design.traits(self.wildness, self.symmetry)
-        field = drawn_field(self.lines, design.face, traits, design.dice, FIELD_SIDE)
+        field, traits = self._unworn(design)
         if not self.wildness:
             return field
         cells, texture = field.cells(), np.array([design.muse.texture], np.float32)

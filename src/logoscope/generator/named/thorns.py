@@ -38,7 +38,7 @@ class Blade(NamedTuple):
     wave: float = 0
 
 
-def _polygons(blades: Sequence[Blade]) -> list[Floats]:
+def blade_polygons(blades: Sequence[Blade]) -> list[Floats]:
     """Each blade's outline around its curved spine, and then those of the twigs."""
     if not blades:
         return []
@@ -61,7 +61,10 @@ def _polygons(blades: Sequence[Blade]) -> list[Floats]:
             away, reach = _normal(ahead) * side * outwards, min(0.42 * long * (1 - _ALONG[step, 0] / 2), 0.55)
             end, width = start + reach * (0.75 * away + 0.65 * ahead), min(widths[at, step, 0] * 1.2, 0.07)
             grown.append(Blade(start, _unit(0.5 * away + ahead if blade.sunk else away + 0.4 * ahead), end, width))
-    return [*np.concatenate([back + base, spine + sides, (spine - sides)[:, ::-1], back - base], 1), *_polygons(grown)]
+    return [
+        *np.concatenate([back + base, spine + sides, (spine - sides)[:, ::-1], back - base], 1),
+        *blade_polygons(grown),
+    ]
 
 
 @cache
@@ -216,4 +219,4 @@ def thorns(layout: Layout, face: str, dice: Dice) -> Sequence[Floats]:
         blades += growth.thicket(traits.thicket, way) if traits.thicket > _FAINT else ()
     blades += growth.wings(traits.wings) if traits.wings > _FAINT else ()
     blades += growth.barbs(traits.barbs) if traits.barbs > _FAINT else ()
-    return _polygons(blades)
+    return blade_polygons(blades)

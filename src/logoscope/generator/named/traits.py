@@ -61,3 +61,6 @@ class Dice:
 
     def one(self, purpose: str) -> float:
         return float(self(purpose)[0])
+
+    def index(self, purpose: str, count: int) -> int:
+        return min(int((self.one(purpose) + 1) / 2 * count), count - 1)

@@ -8,6 +8,8 @@ import { lookAlikes } from "./similar.js";
 const SHEET = 24;
 const SIZE = 768;
 const SYMMETRIES = { "": "Either", true: "Mirrored", false: "Free" };
+const ORNAMENTS = { "": "Some", true: "All", false: "None" };
+const switched = (choice) => (choice ? choice === "true" : null);
 
 export const freshSeed = () => Math.floor(Math.random() * 1e6);
 
@@ -43,7 +45,7 @@ async function similarityCheck(logo) {
  * "More like this" on top of the first, each with its seed, its controls and the logo that it is like. It outlasts a reload.
  */
 export async function generatePage(root, signal) {
-  const first = { seed: freshSeed(), text: "Ashen Tide", wildness: 0.5, symmetry: "", style: null, styleName: null, like: null };
+  const first = { seed: freshSeed(), text: "Ashen Tide", wildness: 0.5, symmetry: "", ornament: "", style: null, styleName: null, like: null };
   const [state, save] = remembered("generate", { trail: [first] });
   const shown = () => state.trail.at(-1);
   const [above, sheet, kept, leaning] = [h("div.row"), h("div.grid.samples"), h("div.stack"), h("div.row")];
@@ -52,8 +54,9 @@ export async function generatePage(root, signal) {
 
   const text = h("input", { maxLength: 70, autocomplete: "off", onchange: () => change({ text: text.value.trim() }) });
   const wildness = h("input", { type: "range", min: 0, max: 1, step: 0.05, onchange: () => change({ wildness: Number(wildness.value) }) });
-  const symmetry = h("select", { onchange: () => change({ symmetry: symmetry.value }) },
-    Object.entries(SYMMETRIES).map(([value, label]) => h("option", { value }, label)));
+  const choice = (name, labels) => h("select", { onchange: ({ target }) => change({ [name]: target.value }) },
+    Object.entries(labels).map(([value, label]) => h("option", { value }, label)));
+  const [symmetry, ornament] = [choice("symmetry", SYMMETRIES), choice("ornament", ORNAMENTS)];
   const styleFile = h("input", { type: "file", name: "style", hidden: true, onchange: lean });
   const chooseStyle = button("Lean towards a logo", () => styleFile.click());
 
@@ -69,8 +72,8 @@ export async function generatePage(root, signal) {
     await change({ style, styleName: file.name });
   }
 
-  function wishOf({ text, wildness, symmetry, style }) {
-    return text ? { text, wildness, style, symmetry: symmetry ? symmetry === "true" : null } : {};
+  function wishOf({ text, wildness, symmetry, ornament, style }) {
+    return text ? { text, wildness, style, symmetry: switched(symmetry), ornament: switched(ornament) } : {};
   }
 
   const tile = (logo, alt) => button(picture(logo, alt), () => open(logo), { kind: "tile" });
@@ -79,8 +82,8 @@ export async function generatePage(root, signal) {
     const [mine, now] = [++turn, shown()];
     const [wish, like] = [wishOf(now), now.like];
     save();
-    [text.value, wildness.value, symmetry.value] = [now.text, now.wildness, now.symmetry];
-    for (const control of [wildness, symmetry, chooseStyle]) control.disabled = !now.text;
+    [text.value, wildness.value, symmetry.value, ornament.value] = [now.text, now.wildness, now.symmetry, now.ornament ?? ""];
+    for (const control of [wildness, symmetry, ornament, chooseStyle]) control.disabled = !now.text;
     fill(leaning, chooseStyle, styleFile, now.style && [h("span.clipped", {}, now.styleName ?? "A logo’s style"),
       button("×", () => change({ style: null }), { kind: "icon", ariaLabel: "Stop leaning towards it" })]);
     fill(above, like && [button("← Back to its sheet", back), h("h2", {}, "More like the first")]);
@@ -114,8 +117,9 @@ export async function generatePage(root, signal) {
     return draw();
   }
 
-  function moreLike({ number, variation, text, wildness, symmetry, style }) {
-    const controls = { text: text ?? "", wildness: wildness ?? first.wildness, symmetry: String(symmetry ?? ""), style };
+  function moreLike({ number, variation, text, wildness, symmetry, ornament, style }) {
+    const controls = { text: text ?? "", wildness: wildness ?? first.wildness, symmetry: String(symmetry ?? ""),
+      ornament: String(ornament ?? ""), style };
     const styleName = style === shown().style ? shown().styleName : null;
     state.trail.push({ ...controls, styleName, seed: freshSeed(), like: { number, variation } });
     return draw();
@@ -164,6 +168,7 @@ export async function generatePage(root, signal) {
       h("label.field.wide", {}, "Name (a slash starts a second line)", text),
       h("label.field", {}, "Wildness", wildness),
       h("label.field", {}, "Outline", symmetry),
+      h("label.field", {}, "With an emblem or frame", ornament),
       leaning),
     problems, kept, above, sheet);
   await Promise.all([draw(), showFavourites()]);
