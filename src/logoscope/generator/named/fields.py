@@ -26,7 +26,7 @@ BLOCK = 8  # The sides of a field are whole numbers of so many cells.
 _MARGIN = 6  # cells
 _INKED = 165  # A logo's mask is a little bolder than the logo.
 _CAPITALS = 30, 72  # their least and greatest height in cells
-_CLEARANCE = 0.12  # between the letters and an ornament, in capitals
+_CLEARANCE = 0.17  # between the letters and an ornament, in capitals
 
 
 class Field(NamedTuple):

@@ -22,7 +22,7 @@ class Kind(Enum):
     PLATE = auto()  # that it is cut from
 
 
-_KINDS = *Kind, *[Kind.CREST] * 3, Kind.PENDANT, Kind.HALO, Kind.HALO, Kind.WINGS  # as often as they are chosen
+_KINDS = *Kind, *[Kind.CREST] * 3, Kind.PENDANT, Kind.PENDANT, Kind.HALO  # as often as they are chosen
 
 
 class _Room(NamedTuple):
@@ -72,7 +72,8 @@ class Ornament(NamedTuple):
 
     def suited(self, traits: Traits) -> Traits:
         """Without the thorns that would run into it."""
-        traits = traits._replace(thicket=traits.thicket / 2, wings=0 if self.kind is Kind.WINGS else traits.wings / 2)
+        halved = {name: getattr(traits, name) / 2 for name in ("thicket", "barbs", "horns", "wings")}
+        traits = traits._replace(**halved | ({"wings": 0} if self.kind is Kind.WINGS else {}))
         if self.kind in (Kind.RULES, Kind.FRAME, Kind.PLATE):
             straight = dict.fromkeys(("arch", "bridge", "crown", "fangs", "horns", "wings", "thicket", "outlined"), 0)
             return traits._replace(**straight, initials=traits.initials / 3)
@@ -97,7 +98,7 @@ class Ornament(NamedTuple):
                 return _moved(emblems.sword((room.top - room.bottom + 0.4) / scale + 1.7), scale, 0, room.top + 0.3)
             case Kind.WINGS:
                 scale = size * (0.55 + 0.35 * (room.top - room.bottom))
-                right = _moved(emblems.wing(dice), scale, room.half_width + 0.08, room.middle)
+                right = _moved(emblems.wing(dice), scale, room.half_width + 0.15, room.middle)
                 return [stroke for one in right for stroke in paired(*one)]
             case Kind.RULES:
                 return list(_rules(room))

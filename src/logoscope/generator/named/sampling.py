@@ -26,7 +26,7 @@ from logoscope.runtime.session import SHIPPED, Session
 DEFAULT_SIZE = 1024
 
 FIELD_SIDE = 1200
-_DRAFTS, _SURE = 8, 0.7  # the most drafts of a sample, and the doubt under which one is taken
+_DRAFTS, _SURE = 8, 0.5  # the most drafts of a sample, and the doubt under which one is taken
 _SPARED = 0.3  # the share of the erosion that an outline or a bevel can take
 _LEAN = 0.75  # how far a logo that is given as the style outweighs the learnt one
 _NEW_FACE = 0.7  # Variations from this strength on may change the font and the ornament.

@@ -14,6 +14,7 @@ from logoscope.generator.named.traits import Dice
 
 # Only these stay themselves with a longer stem: an n that grows upwards is an h, and a D that grows downwards a P.
 _FOOTED, _HORNED = "AEFHIKLMNPRTVWXYfhkmpqxy147", "AEFHKLMNUVWXYbdhkl"
+_OPEN_FOOTED = "FPTYfr"  # A blade from the foot of one of these would make another letter of it: an E, an R or a t.
 _SUNK = 0.22  # how deep inside a stem its blade starts
 _FAINT = 0.06  # A trait under this grows nothing.
 _ALONG = np.linspace(0, 1, 25)[:, None]
@@ -165,7 +166,8 @@ class _Growth:
             rims = [outline[outline[:, 0] * side > np.max(outline[:, 0] * side) - 0.5] for side in (-1, 1)]
             low, high = np.mean([(rim[:, 1].min(), rim[:, 1].max()) for rim in rims], axis=0)
             edge = np.abs(outline[:, 0]).max()
-            for side in (-1, 1):
+            is_open = level < 1 and self.layout.letters[-1].character in _OPEN_FOOTED
+            for side in (-1, 1) if not is_open else () if self.mirrored else (-1,):
                 (chance,) = self._chance(f"wings {level}", side, 1)
                 length = amount * self.scale * (1.15 + 0.4 * chance + 0.5 * level * curl - 0.45 * (level == 0))
                 if length < (0.75 if level == 0 else 0.3):
