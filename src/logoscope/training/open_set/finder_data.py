@@ -65,16 +65,6 @@ def _shown(boxes: Boxes, side: int) -> Boxes:
     return clipped[area(clipped) > 0.4 * area(boxes)]
 
 
-def _turned(photo: LabelledPhoto, rng: Rng) -> LabelledPhoto:
-    """Mirrored, or on its side: the real photos are few, and each is seen some fifty times."""
-    pixels, boxes = photo.pixels, photo.boxes
-    if rng.random() < 0.2:
-        pixels, boxes = cv2.transpose(pixels), boxes[:, [1, 0, 3, 2]]
-    if rng.random() < 0.4:
-        pixels, boxes = cv2.flip(pixels, 1), boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [pixels.shape[1], 0] * 2
-    return LabelledPhoto(pixels, as_boxes(boxes), photo.brands)
-
-
 def _real_ground(photo: LabelledPhoto, ground: Floats, rng: Rng) -> Boxes:
     """Lay a rescaled part of `photo`, with one of its logos whole, on `ground`. Returns the boxes that show."""
     side, target = len(ground), pick(rng, list(photo.boxes))
@@ -88,8 +78,7 @@ def _real_ground(photo: LabelledPhoto, ground: Floats, rng: Rng) -> Boxes:
     start, stop = np.maximum(origin, 0), np.minimum(origin + side, size)
     (left, top), (right, bottom) = start - origin, stop - origin
     cut = pixels[start[1] : stop[1], start[0] : stop[0]]
-    cut = cut[..., rng.permutation(3)] if rng.random() < 0.3 else cut
-    ground[top:bottom, left:right] = 255 - cut if rng.random() < 0.12 else cut
+    ground[top:bottom, left:right] = cut[..., rng.permutation(3)] if rng.random() < 0.3 else cut
     return _shown(as_boxes(photo.boxes * scale - np.tile(origin, 2)), side)
 
 
@@ -141,7 +130,7 @@ class SceneSampler:
 
     def _real(self, rng: Rng) -> tuple[Floats, Labels]:
         ground = self._ground(rng)
-        labelled = _real_ground(_turned(pick(rng, self._photos), rng), ground, rng)
+        labelled = _real_ground(pick(rng, self._photos), ground, rng)
         scene = Scene(ground, rng, taken=labelled)
         added = self._add(scene, [log_uniform(rng, 13, 60) for _ in range(rng.integers(4))])
         return scene.picture, Labels.joined([Labels(labelled, unread=as_boxes([0, 0, self._side, self._side])), added])

@@ -45,7 +45,7 @@ class _FullPrecision(nn.Sequential):
 
 
 class FinderNetwork(nn.Module):
-    """MobileNetV4 (Qin et al., 2024), a pyramid that runs down and up, guided anchors, and a map of lettering."""
+    """MobileNetV4 (Qin et al., 2024), a pyramid, guided anchors for logos, and a map of the lines of lettering."""
 
     BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
     HEAD = DetectorConfig(
@@ -67,8 +67,6 @@ class FinderNetwork(nn.Module):
         self.merge = nn.ModuleList(
             nn.Sequential(*(_Residual(_conv(width, width)) for _ in range(depth))) for depth in (2, 1, 1)
         )
-        self.rise = nn.ModuleList(_conv(width, width, stride=2) for _ in range(2))
-        self.merge_again = nn.ModuleList(_Residual(_conv(width, width)) for _ in range(2))
         self.head = ProposalHead(self.HEAD)
         last = nn.Conv2d(width, 8, 1)
         last.bias = nn.Parameter(torch.tensor([-4.0] * 4 + [2.5] * 4))
@@ -92,8 +90,6 @@ class FinderNetwork(nn.Module):
         for features, lateral, merge in reversed(list(zip(maps[1:], self.lateral, self.merge, strict=True))):
             own = lateral(features)
             levels.insert(0, merge(own + functional.interpolate(levels[0], scale_factor=2.0) if levels else own))
-        for finer, (rise, merge) in enumerate(zip(self.rise, self.merge_again, strict=True)):
-            levels[finer + 1] = merge(levels[finer + 1] + rise(levels[finer]))
         return levels, functional.pixel_shuffle(self.lettering(levels[0]).float(), 2)
 
     def predict(self, pictures: Tensor) -> tuple[Proposals, Tensor]:
