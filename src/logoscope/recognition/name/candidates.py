@@ -120,9 +120,9 @@ def candidates(case: Case, shapes: Shapes, plan: Plan) -> Tried:
     if case.names:
         tried = Tried.joined([tried, _by_names(case, shapes, proposed.regions)])
     tried = _with_larger(case, shapes, tried, allowance(plan.grown, max(case.pixels.shape)))
-    rows = np.flatnonzero(tried.logits > _LEAST_EMBEDDED)
     if not (plan.embeds and (tried.logits > _WORTH_EMBEDDING).any()):
         return tried
+    rows = np.flatnonzero(tried.logits > _LEAST_EMBEDDED)
     regions = shapes.look(case, tried.regions.boxes[rows], tried.regions.finder_scores[rows], closely=True)
     brands = np.where(rows < len(listed), ANY_BRAND, tried.matches.brands[rows])
     embedded = Tried(regions, *shapes.match(case, regions, brands), tried.letters_alone[rows])
