@@ -19,10 +19,8 @@ def test_from_photos_to_an_enrolled_group_and_its_look_alike(visiting, address, 
         name = groups.first.locator("strong").text_content()
         groups.first.get_by_role("button", name="Enrol").click()
         expect(page.get_by_role("button", name="Search these files with the gallery")).to_be_enabled()
-        page.screenshot(path="/tmp/dsc/a.png")  # S
 
         page.get_by_role("link", name="Look-alikes").click()
         page.set_input_files("[name=logo]", examples / "logos" / "velquo.svg")
         expect(page.locator(".alike li strong")).to_have_text([name])
         expect(page.get_by_text("no legal opinion")).to_be_visible()
-        page.screenshot(path="/tmp/dsc/b.png", full_page=True)  # S
