@@ -35,9 +35,7 @@ class Described(NamedTuple):
     result: Result  # its source, size, time and digest, with no hits
     description: Description | None  # in pixels of the full-size picture, the best regions first; None with an error
     shift: tuple[float, float] | None = None  # pixels that the scene moved since the frame before; None at a cut
-    carried: bool = (
-        False  # A search carried its hits to this frame, so its description lacks what the frames around it show.
-    )
+    carried: bool = False  # It was not searched in full, so its description lacks what its neighbours show.
 
     @classmethod
     def of(cls, result: Result) -> "Described":

@@ -4,7 +4,6 @@ A scan finds the pictures that may show one. Those are named from their stored d
 brand's best doubtful pictures, are then checked: the original is searched afresh.
 """
 
-import math
 from collections.abc import Collection, Container, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -18,6 +17,7 @@ from logoscope.core.boxes import area, as_boxes, clip
 from logoscope.core.detections import Detection, Result
 from logoscope.core.effort import Effort
 from logoscope.core.errors import UnreadableFileError
+from logoscope.core.odds import logit
 from logoscope.core.parallel import core_count, threaded_map
 from logoscope.core.written import Written
 from logoscope.index.query.judge import Judge
@@ -54,12 +54,6 @@ CHECKS = {Effort.FAST: Checks(0, 0), Effort.BALANCED: Checks(50, 1), Effort.THOR
 _NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
 _BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
-
-
-def _logit(probability: float) -> float:
-    return (
-        math.log(probability / (1 - probability)) if 0 < probability < 1 else math.copysign(math.inf, probability - 1)
-    )
 
 
 def only(gallery: Gallery, brands: Container[str]) -> Gallery:
@@ -106,14 +100,14 @@ class Query:
 
     def _scan(self) -> list[Any]:
         """For each shard, the prospects that are worth naming. It also picks those for a check."""
-        names, sure = list(self.index.catalogue.shards), _logit(self._checked_from)
+        names, sure = list(self.index.catalogue.shards), logit(self._checked_from)
         doubt = PLANS[self.spotter.effort][-1].doubt - _BELOW_DOUBT
         scanner = Scanner(self.gallery, self.spotter.calibration, max(_LEAST_DEPTH, NAMED // 4 // len(names)))
 
         def scan(number: int) -> tuple[list[str], Any, float]:
             """In a video, a faint sighting may belong to a sure track."""
             shard, least = self.index.shard(names[number]), self.options.min_score or CANDIDATE_FLOOR
-            floor = _logit(min(least, CANDIDATE_FLOOR)) if shard.packed.has_frames else _logit(least) - _NEAR
+            floor = logit(min(least, CANDIDATE_FLOOR)) if shard.packed.has_frames else logit(least) - _NEAR
             found = scanner.scan(shard, floor)
             found["shard"] = number
             return [item.source for item in shard.items], found, floor

@@ -3,19 +3,15 @@
 In the network, this would be done for all cells and not the few likely ones, and would take a sixth of its time.
 """
 
-import math
 from functools import lru_cache
 
 import numpy as np
 
 from logoscope.core.arrays import Boxes, Floats
+from logoscope.core.odds import logit
 
 STRIDES, ANCHOR_SCALE = (8, 16, 32), 4
 _STEP, _LOCATED = 0.14, 0.01  # as the detector's `ProposalHead` has them
-
-
-def _logit(probability: float) -> float:
-    return math.log(probability / (1 - probability)) if probability < 1 else math.inf
 
 
 @lru_cache(64)
@@ -30,7 +26,7 @@ def _places(width: int, height: int) -> Floats:
 
 def likely_boxes(cells: Floats, width: int, height: int, min_score: float) -> tuple[Boxes, Floats]:
     """With their scores. A row has a guided anchor's location logit and shape, a score's logit, and four deltas."""
-    rows = np.flatnonzero((cells[:, 3] > _logit(min_score)) & (cells[:, 0] >= _logit(_LOCATED)))
+    rows = np.flatnonzero((cells[:, 3] > logit(min_score)) & (cells[:, 0] >= logit(_LOCATED)))
     cells, places = cells[rows], _places(width, height)[rows]
     anchors = places[:, 2:] * np.exp(_STEP * cells[:, 1:3])
     centres, reach = places[:, :2] + cells[:, 4:6] * anchors, anchors * np.exp(cells[:, 6:]) / 2
