@@ -13,18 +13,20 @@ from logoscope.generator.logos import read_logos
 from logoscope.training.generator.named import train_named
 from logoscope.training.loop import Budget
 
+STEPS = 40_000, 24_000  # about two hours of one core
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--minutes", type=float, nargs=2, default=(12, 36), help="for all the logos, and for the metal")
+    parser.add_argument("--steps", type=int, nargs=2, default=STEPS, help="for all the logos, and for the metal ones")
     options = parser.parse_args()
     start = None
-    for folder, minutes in zip((options.data / "bands", options.data / "bands/metal"), options.minutes, strict=True):
+    for folder, steps in zip((options.data / "bands", options.data / "bands/metal"), options.steps, strict=True):
         run = options.out / folder.name
         with training_progress(folder.name) as report:
-            train_named(read_logos(folder), run, Budget(minutes=minutes), start, report=report)
+            train_named(read_logos(folder), run, Budget(steps), start, report=report)
         start = run
 
 
