@@ -23,8 +23,8 @@ def frames_of(text, doubt=1e-5):
     return np.log(np.where(np.eye(CLASSES)[classes], 1 - doubt * (CLASSES - 1), doubt))
 
 
-def reading(text, y=50, height=20):
-    return Reading.of(np.float32([0, y, 15 * len(text), y, height]), frames_of(text))
+def reading(text, y=50, height=20, x=0):
+    return Reading.of(np.float32([x, y, x + 15 * len(text), y, height]), frames_of(text))
 
 
 def sighted(name, *readings):
@@ -86,6 +86,12 @@ def test_a_name_runs_over_two_lines():
 def test_running_text_is_told_from_a_sign(lines, running):
     (found,) = sighted("acme", *(reading(text, 50 + 25 * row) for row, text in enumerate(lines)))
     assert found.running == running
+
+
+@pytest.mark.parametrize(("rows", "running"), [((50, 52, 54), False), ((50, 80, 110), True), ((50, 50), True)])
+def test_a_name_that_repeats_along_a_row_is_on_boards_whatever_stands_between(rows, running):
+    lines = [reading("acme best laser tv", y, x=300 * at) for at, y in enumerate(rows)]
+    assert [one.running for one in sighted("acme", *lines)] == [running] * len(rows)
 
 
 def inscribed(*texts):

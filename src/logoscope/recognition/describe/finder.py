@@ -127,10 +127,11 @@ class Finder:
         boxes, scores = _best(*_joined(found), allowance(plan.boxes, full_side) - 1)
         boxes, scores = _with_content(clip(boxes, width, height), scores, _content(views[1], width, height))
         boxes, scores = boxes[sized := _sized(boxes)], scores[sized]
+        lettering = _joined(traced)
         if plan.magnified and (zoom := sides[0] / max(width, height)) < _SHRUNK:
-            unread = _unread(boxes, scores, *_joined(traced), zoom)
-            traced += self._magnified(pixels, unread[: allowance(plan.magnified, full_side)])
-        return Found(boxes, scores, distinct_lines(*_joined(traced), allowance(plan.lines, full_side)))
+            unread = _unread(boxes, scores, *lettering, zoom)[: allowance(plan.magnified, full_side)]
+            lettering = _joined([lettering, *self._magnified(pixels, unread)])
+        return Found(boxes, scores, distinct_lines(*lettering, allowance(plan.lines, full_side)))
 
     def propose_further(self, pixels: Pixels, known: Boxes, smallest: float, plan: Plan) -> tuple[Boxes, Floats]:
         """Boxes and scores from other scales, where some logos are seen better. The likely ones are over `smallest`."""

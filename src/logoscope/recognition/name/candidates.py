@@ -18,7 +18,7 @@ from logoscope.recognition.plans import Plan, allowance
 
 # Logits:
 _WORTH_A_LOOK = -2.5  # With a box of this promise, the finder looks at the photo again.
-_WORTH_GROWING = -3.5
+_WORTH_GROWING = -4.5
 _WORTH_EMBEDDING, _LEAST_EMBEDDED = -3.5, -5
 _CROWDING = 0.3  # what a box loses for each better one at its place
 _NEVER_CROWDED_OUT = -0.5  # The two best boxes of a place with this promise are shortlisted, however many there are.

@@ -17,6 +17,7 @@ from logoscope.recognition.spelling import classes_of
 
 MOST_COST = 13.0
 _RUNNING_WORDS = 3  # A name among this many other words is only mentioned.
+_ROW_OF_BOARDS = 3  # A name that stands so often in one row is not, whatever slogans are between.
 
 
 class Sighting(NamedTuple):
@@ -40,6 +41,16 @@ def _neighbours(readings: Sequence[Reading]) -> tuple[Indices, Indices]:
     after = alike & (np.abs(down) < 0.5 * tall) & (gap > -0.5 * tall) & (gap < 1.5 * tall)
     under = alike & (down > 0.6 * tall) & (down < 2 * tall) & (np.abs(along) < np.maximum(long, long[:, None]) / 2)
     return after, under
+
+
+def _in_a_row(sightings: Sequence[Sighting], one: Sighting, line: Floats) -> bool:
+    """Whether `one`, which was read in `line`, is repeated along it and beyond its ends, as on a row of boards."""
+    same = [other for other in sightings if other.word == one.word and abs(np.log(other.height / one.height)) < 0.5]
+    boxes = as_boxes([other.box for other in same])
+    apart = (boxes - one.box).reshape(-1, 2, 2).mean(axis=1)
+    along, down = apart @ directions(line[None])[0], apart @ normals(line[None])[0]
+    places = np.sort(along[np.abs(down) < 0.5 * one.height + 0.03 * np.abs(along)])
+    return 1 + int((np.diff(places) > 2 * one.height).sum()) >= _ROW_OF_BOARDS
 
 
 def _blur(frames: Floats) -> float:
@@ -96,7 +107,7 @@ class Lexicon:
             return []
         after, under = _neighbours(readings)
         beside = after | after.T | under | under.T
-        sightings = []
+        sightings, lines = [], []
         for number, reading in enumerate(readings):
             for spelling in self._candidates(reading.text, reading.frames):
                 found = occurrences(reading.frames, self._classes[spelling], MOST_COST)
@@ -106,6 +117,11 @@ class Lexicon:
                     sightings += [
                         Sighting(*owner, box, height, cost, blur, running) for owner in self._owners[spelling]
                     ]
+            lines += [reading.line] * (len(sightings) - len(lines))
+        sightings = [
+            one._replace(running=False) if one.running and _in_a_row(sightings, one, line) else one
+            for one, line in zip(sightings, lines, strict=True)
+        ]
         for pair in np.argwhere(after | under).tolist():
             sightings += self._across(pair, readings, beside)
         return sightings
