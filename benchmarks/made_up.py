@@ -14,7 +14,6 @@ from PIL import Image
 
 import logoscope
 from logoscope.evaluation.evaluate import evaluate
-from logoscope.media.artwork.marks import Mark
 from logoscope.media.photos import read_photo
 from logoscope.synthesis import invent
 from logoscope.synthesis.camera import photograph
@@ -26,12 +25,12 @@ BRANDS, SCENES, LOOK_ALIKES = 24, 150, 4
 FONTS = Path("/usr/share/fonts/truetype")
 
 
-def wordmark(text: str, number: int, fonts: list[Path]) -> Mark:
+def wordmark(text: str, number: int, fonts: list[Path]) -> invent.Mark:
     rng = np.random.default_rng([99, number])
-    return Mark.from_mask(invent.lettering(rng, pick(rng, (str.upper, str.title))(text), pick(rng, fonts)))
+    return invent.Mark.from_mask(invent.lettering(rng, pick(rng, (str.upper, str.title))(text), pick(rng, fonts)))
 
 
-def write_scenes(work: Path, rng, grounds: list, names: list[str], marks: dict[int, Mark], sides: tuple) -> Path:
+def write_scenes(work: Path, rng, grounds: list, names: list[str], marks: dict[int, invent.Mark], sides: tuple) -> Path:
     """Returns their labels. `marks` are by their brands' places in `names`."""
     images, boxes = [], []
     for number in range(SCENES):
@@ -59,7 +58,7 @@ def main(data: Path, work: Path) -> None:
     for folder in ("logos", "look-alikes"):
         (work / folder).mkdir()
     for number, name in enumerate(names):
-        symbol, letters = Mark.from_mask(invent.symbol(rng)), wordmark(name, number, fonts)
+        symbol, letters = invent.Mark.from_mask(invent.symbol(rng)), wordmark(name, number, fonts)
         marks.append((letters, invent.lockup(rng, symbol, letters), symbol)[number % 3])
         Image.fromarray(marks[-1].rgba).save(work / f"logos/{name}.png")
         for copy in range(LOOK_ALIKES * (number % 3 == 0)):
