@@ -121,6 +121,17 @@ def test_an_avi_with_reordered_frames_keeps_its_pace(tmp_path):
     assert frames[-1].end == pytest.approx(4, abs=0.1)
 
 
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
+def test_tags_in_a_windows_code_page_are_no_fault(tmp_path, name):
+    def titled(stream):
+        stream.container.metadata["title"] = stream.metadata["title"] = "Cafe Muller"
+
+    path = write(tmp_path / name, codec="mpeg4", options={}, adjust=titled)
+    assert b"Cafe Muller" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Cafe Muller", "Café Müller".encode("cp1252")))
+    assert len(list(read_frames(path, 2))) == 8
+
+
 def test_interlaced_broadcast_is_read(tmp_path):
     path = write(tmp_path / "a.ts", options={"x264-params": "interlaced=1"})
     frames = list(read_frames(path, 2))

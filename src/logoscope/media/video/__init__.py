@@ -89,7 +89,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             raise UnreadableFileError(path, "the file is empty")
         with (
             path.open("rb") as file,
-            av.open(file, "r", container_options=_SELF_CONTAINED, metadata_errors="replace") as container,
+            av.open(file, "r", container_options=_SELF_CONTAINED) as container,
         ):
             yield container, _main_stream(path, container)
     except av.FFmpegError as error:
@@ -104,7 +104,7 @@ def _main_stream(path: Path, container: InputContainer) -> VideoStream:
         raise UnreadableFileError(path, "it has no video track")
     if stream.codec_context is None:
         raise UnreadableFileError(path, "its video codec is not supported")
-    if stream.width * stream.height > MAX_FRAME_PIXELS:
+    if stream.codec_context.width * stream.codec_context.height > MAX_FRAME_PIXELS:
         raise UnreadableFileError(path, f"its frames have more than {MAX_FRAME_PIXELS:,} pixels")
     stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
     return stream

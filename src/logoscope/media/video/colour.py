@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import cache
 
 import av
+import av.filter
 import cv2
 import numpy as np
 

@@ -47,8 +47,8 @@ class Decoder:
         self._read_until = 0.0  # on the file's own clock, over all its streams
         self._damaged_at: float | None = None
         self._broke_off = False
-        stream.thread_type = "AUTO"
-        stream.thread_count = min(core_count(), _MOST_THREADS)  # FFmpeg would take more than a worker's one core.
+        stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = min(core_count(), _MOST_THREADS)  # FFmpeg would exceed a worker's one core.
 
     def pictures(self) -> Iterator[tuple[float, float, av.VideoFrame, Neighbours]]:
         """Each picture with its start and end. It lasts until the next one, unless some were lost in between."""

@@ -49,8 +49,8 @@ def writing_video(
     """The suffix names the container. The file appears when the block ends without an error."""
     with atomic_path(path) as partial, partial.open("wb") as file, av.open(file, "w") as container:
         stream = cast(VideoStream, container.add_stream(codec, rate=30, options=dict(options or {})))
-        stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
-        stream.codec_context.time_base = _TICK
-        stream.codec_context.colorspace = _BT601
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
+        encoder.time_base, encoder.colorspace = _TICK, _BT601
         yield (writer := VideoWriter(container, stream))
         writer.flush()
