@@ -107,7 +107,8 @@ class Lexicon:
             return []
         after, under = _neighbours(readings)
         beside = after | after.T | under | under.T
-        sightings, lines = [], []
+        sightings: list[Sighting] = []
+        lines: list[Floats] = []
         for number, reading in enumerate(readings):
             for spelling in self._candidates(reading.text, reading.frames):
                 found = occurrences(reading.frames, self._classes[spelling], MOST_COST)
