@@ -4,7 +4,7 @@
 the outline that it is given, which therefore stays sharp.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -71,14 +71,26 @@ class Wear(nn.Module):
         change = (self.change(maps).float() * 0.3).tanh()
         push = functional.avg_pool2d(change[:, :2], 3, 1, 1)
         # Growth fades out where strokes get thin: it would blunt a thorn's point, or snap it off.
-        thickness = smoothed((functional.max_pool2d(distances, 5, 1, 2) / _THICK).clamp(0, 1) ** 2)
+        thickness = smoothed((dilated(dilated(distances)) / _THICK).clamp(0, 1) ** 2)
         growth = smoothed(functional.pixel_shuffle(change[:, 2:], 2)) * _EROSION
         return push * _PUSH, torch.where(growth > 0, (growth / _GROWTH).tanh() * _GROWTH, growth) * thickness
 
 
+def _filtered(maps: Tensor, combine: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Tensor:
+    """Each cell with its two neighbours, across and then down. PyTorch's pooling is slow for one channel."""
+    maps = functional.pad(maps, (1, 1, 1, 1), mode="replicate")
+    maps = combine(maps[..., :-2], maps[..., 1:-1], maps[..., 2:])
+    return combine(maps[:, :, :-2], maps[:, :, 1:-1], maps[:, :, 2:])
+
+
 def smoothed(maps: Tensor) -> Tensor:
     """Under a 3×3 binomial filter, which removes any chequerboard."""
-    return functional.avg_pool2d(functional.avg_pool2d(maps.contiguous(), 2, 1, 1, count_include_pad=False), 2, 1)
+    return _filtered(maps, lambda before, own, after: (before + after) * 0.25 + own * 0.5)
+
+
+def dilated(maps: Tensor) -> Tensor:
+    """The largest value of each 3×3 cells."""
+    return _filtered(maps, lambda before, own, after: before.maximum(own).maximum(after))
 
 
 def worn(distances: Tensor, push: Tensor, growth: Tensor) -> Tensor:

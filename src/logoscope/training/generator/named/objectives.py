@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from logoscope.generator.lite import FrozenFeatures
 from logoscope.generator.named.card import NOISE_MAPS
-from logoscope.generator.named.network import Critic, Wear, smoothed, worn
+from logoscope.generator.named.network import Critic, Wear, dilated, smoothed, worn
 from logoscope.generator.style import gram
 from logoscope.training.generator.named.data import Windows
 from logoscope.training.generator.objectives import Losses, Objective, discriminator_loss, frozen, generator_loss
@@ -20,7 +20,7 @@ _CLEAR = 0.6  # cells that must stay between a skeleton and the outline
 
 def _ridges(distances: Tensor) -> Tensor:
     """The middle lines of the positive parts."""
-    return (distances > 0.2) & (distances > functional.max_pool2d(distances, 3, 1, 1) - 0.45)
+    return (distances > 0.2) & (distances > dilated(distances) - 0.45)
 
 
 def skeleton_loss(before: Tensor, after: Tensor) -> Tensor:
