@@ -14,6 +14,8 @@ from PIL import Image
 
 from logoscope.core.errors import LogoscopeError
 from logoscope.generator.card import Look
+from logoscope.generator.named import emblems
+from logoscope.generator.named.design import Design
 from logoscope.generator.named.faces import FACES, FOLDER, GOTHIC, PLAIN, glyph, letters_of
 from logoscope.generator.named.fields import AREA, Drawing, Field, drawn_field, worn
 from logoscope.generator.named.layout import lay_out
@@ -22,6 +24,7 @@ from logoscope.generator.named.ornaments import Kind, Ornament
 from logoscope.generator.named.outlines import Outline
 from logoscope.generator.named.sampling import NamedGenerator
 from logoscope.generator.named.traits import COUNT, LOWEST, Dice, Traits
+from logoscope.generator.named.trims import Trim, second_colour
 from logoscope.generator.sampling import painted
 from logoscope.recognition.describe.reader import Reader
 from logoscope.runtime.session import SHIPPED, Session
@@ -31,6 +34,10 @@ DICE = Dice(np.random.default_rng(0).standard_normal(Dice.SIZE))
 
 def ink(logo):
     return logo.rgba[..., 3] > 127
+
+
+def outline_of(field):
+    return Outline.of_layers([field.distances], field.zoom)[0]
 
 
 def overlap(first, second):
@@ -180,7 +187,7 @@ def test_a_variation_keeps_the_ornament_and_a_plain_style_has_none():
 
 def test_samples_lean_towards_a_logo(tmp_path):
     def leaning(face, traits, colours):
-        mask = Outline.of(drawn_field(("Velquo",), face, traits, DICE, 600)).mask(400)
+        mask = outline_of(drawn_field(("Velquo",), face, traits, DICE, 600)).mask(400)
         (tmp_path / "style.png").write_bytes(painted("", mask, Look(1, *colours)).png())
         return list(NamedGenerator("Hunter", size=128, style=tmp_path / "style.png").samples(4))
 
@@ -192,11 +199,35 @@ def test_samples_lean_towards_a_logo(tmp_path):
 
 
 def test_the_svg_is_one_path_that_draws_the_png():
-    logo = NamedGenerator("Ashen Tide").sample(1)
+    logo = NamedGenerator("Ashen Tide", ornament=False).sample(1)
     assert logo.pixels.shape == (1024, 1024, 3)
     assert (logo.svg(True).count("<path"), "<rect" in logo.svg(True), "<rect" in logo.svg()) == (1, False, True)
     drawn = np.asarray(Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(logo.svg(True))))))
     assert overlap(drawn[..., 3] > 127, ink(logo)) > 0.96
+
+
+@pytest.mark.parametrize("trim", Trim)
+def test_a_second_colour_is_the_same_in_png_and_svg(trim, monkeypatch):
+    monkeypatch.setattr(Design, "trim", lambda *_: trim)
+    logo = NamedGenerator("Ashen Tide", size=512, ornament=True).sample(0)
+    drawn = np.asarray(Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(logo.svg())))).convert("RGB"))
+    assert logo.svg().count("<path") == 2 and len({logo.ink, logo.trim[1], logo.ground}) == 3
+    assert np.abs(drawn.astype(int) - logo.pixels).mean() < 1.5
+    for colour in (logo.ink, logo.trim[1]):
+        assert (logo.rgba == (*colour, 255)).all(axis=2).sum() > 200
+
+
+def test_a_second_colour_is_one_of_the_styles_that_stands_out():
+    look = Look(1, (255, 255, 255), (0, 0, 0))
+    assert second_colour(look, [(250, 250, 240), (200, 0, 0), (40, 40, 40)], DICE) == (200, 0, 0)
+    assert second_colour(look, [(250, 250, 240), (40, 40, 40)], DICE) is None
+    assert not any(logo.trim for logo in NamedGenerator("Ox", size=64, ornament=False).samples(8))
+
+
+@pytest.mark.parametrize("emblem", emblems.ALL)
+def test_an_emblem_fills_about_the_unit_circle(emblem):
+    points = np.concatenate([stroke.points for stroke in emblem(DICE) if stroke.inked])
+    assert np.abs(points).max() < 1.6 and np.ptp(points, axis=0).min() > 1
 
 
 def test_sampling_wears_a_field_as_training_does():
@@ -215,7 +246,7 @@ def test_sampling_wears_a_field_as_training_does():
 def test_specks_are_dropped_from_an_outline():
     distances = np.full((80, 80), -1, np.float32)
     distances[20:60, 20:60], distances[5, 5], distances[40, 40] = 1, 1, -1
-    assert len(Outline.of(Field(distances, 4)).lines) == 1
+    assert len(outline_of(Field(distances, 4)).lines) == 1
 
 
 def test_the_command_writes_png_and_svg_without_pytorch(tmp_path):

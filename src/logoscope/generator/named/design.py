@@ -10,13 +10,14 @@ from logoscope.generator.named.card import NOISE_MAPS, Muse
 from logoscope.generator.named.faces import FACES, FAINT, PLAIN, STRONG, letters_of, stem_width
 from logoscope.generator.named.ornaments import Ornament
 from logoscope.generator.named.traits import COUNT, LOWEST, SWITCHES, THORNS, Dice, Traits
+from logoscope.generator.named.trims import Trim
 
 DEFAULT_WILDNESS = 0.5
 
 _TILE = NOISE_MAPS, 32, 64  # The network's noise repeats after so many values.
 _LATENT_SIZE = Dice.SIZE + int(np.prod(_TILE))
 _NO_THORNS, _THORNY = 0.045, 0.135  # what the eye sees in plain type, and in a typical thorny logo
-_ADORNED = 0.6
+_ADORNED, _TRIMMED = 0.6, 0.35  # the shares of thorny designs
 _STOUT = 0.165  # Thinner stems get lost in an outline or a bevel.
 _UNSURE = 0.15  # The eye sees this much of a trait that is not there.
 _SPREAD, _ENVELOPE = slice(0, 2), slice(3, 8)
@@ -80,6 +81,12 @@ class Design(NamedTuple):
         if wanted is None:
             wanted = (self.motif.one("adorned") + 1) / 2 < _ADORNED * min(self.flourish, 1)
         return Ornament.draw(self.motif) if wanted else None
+
+    def trim(self, ornament: bool | None = None) -> Trim | None:
+        """How it uses a second colour. One that is to have no ornament has none."""
+        if ornament is False or (self.motif.one("trimmed") + 1) / 2 >= _TRIMMED * min(self.flourish, 1):
+            return None
+        return Trim.ORNAMENT if self.ornament(ornament) else (Trim.RIM, Trim.SHADOW)[self.motif.index("trim", 2)]
 
     def wear(self, wildness: float) -> float:
         """The share of the network's changes to make. Clean type shows every ripple, so it gets few unless wild."""

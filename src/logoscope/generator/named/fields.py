@@ -32,6 +32,7 @@ _CLEARANCE = 0.17  # between the letters and an ornament, in capitals
 class Field(NamedTuple):
     distances: Floats
     zoom: int  # pixels to a cell
+    ornament: Floats | None = None  # positive on the ornament's side of the gap between it and the letters
 
     def cells(self) -> Floats:
         rows, columns = self.distances.shape
@@ -119,7 +120,8 @@ def drawn_field(
         distances = np.minimum(_distances(drawing.ornament_mask(*page, cleared=False)), -distances)
     elif ornament:
         around = _distances(drawing.ornament_mask(*page, cleared=True))
-        distances = np.maximum(distances, np.minimum(around, -distances - _CLEARANCE * page[0]))
+        gap = _CLEARANCE * page[0]
+        return Field(np.maximum(distances, np.minimum(around, -distances - gap)) / zoom, zoom, -distances - gap / 2)
     return Field(distances / zoom, zoom)
 
 
@@ -131,7 +133,7 @@ def worn(field: Field, push: Floats, growth: Floats) -> Field:
     )
     across, down = across + np.arange(columns, dtype=np.float32), down + np.arange(rows, dtype=np.float32)[:, None]
     pushed = cv2.remap(field.distances, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return Field(pushed + grown, field.zoom)
+    return field._replace(distances=pushed + grown)
 
 
 def ink_cells(mask: Pixels, aspect: float, zoom: int = 1) -> Pixels:

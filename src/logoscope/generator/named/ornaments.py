@@ -7,7 +7,7 @@ import numpy as np
 
 from logoscope.core.arrays import Floats
 from logoscope.generator.named import emblems
-from logoscope.generator.named.emblems import Stroke, Strokes, mirrored, paired
+from logoscope.generator.named.strokes import Stroke, Strokes, mirrored, paired
 from logoscope.generator.named.traits import Dice, Traits
 
 
@@ -22,7 +22,7 @@ class Kind(Enum):
     PLATE = auto()  # that it is cut from
 
 
-_KINDS = *Kind, *[Kind.CREST] * 3, Kind.PENDANT, Kind.PENDANT, Kind.HALO  # as often as they are chosen
+_KINDS = *Kind, *[Kind.CREST] * 7, *[Kind.PENDANT] * 4, Kind.HALO  # as often as they are chosen
 
 
 class _Room(NamedTuple):
@@ -87,7 +87,7 @@ class Ornament(NamedTuple):
         match kind:
             case Kind.CREST | Kind.PENDANT:
                 emblem = emblems.ALL[dice.index("emblem", len(emblems.ALL))](dice)
-                radius = size * (0.55 + 0.25 * min(room.half_width, 6))
+                radius = size * (0.65 + 0.29 * min(room.half_width, 6))
                 return _beside(emblem, radius, letters, 1 if kind is Kind.CREST else -1)
             case Kind.HALO:
                 emblem = emblems.ROUND[dice.index("emblem", len(emblems.ROUND))](dice)

@@ -1,14 +1,17 @@
 """Drawing logos of a name. Needs no PyTorch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from logoscope.core.arrays import Pixels
 from logoscope.core.errors import UnreadableFileError
-from logoscope.generator.card import NAMED, Look
+from logoscope.generator.card import NAMED, Colour, Look
 from logoscope.generator.logos import crop_logo
 from logoscope.generator.named.card import ONNX, Muse, StyleCard
 from logoscope.generator.named.design import DEFAULT_WILDNESS, Design, thorniness
@@ -18,6 +21,7 @@ from logoscope.generator.named.names import name_lines
 from logoscope.generator.named.outlines import Outline
 from logoscope.generator.named.proofreading import doubt
 from logoscope.generator.named.traits import Traits
+from logoscope.generator.named.trims import layers, second_colour
 from logoscope.generator.sampling import MAX_SIZE, GeneratedLogo, Sampler, check_range, mixed_look, painted, towards
 from logoscope.generator.tracing import document
 from logoscope.media.artwork import read_artwork
@@ -38,11 +42,14 @@ class NamedLogo(GeneratedLogo):
     """Its SVG follows the outline itself, so it is the same at any size."""
 
     outline: Outline
+    ink: Colour
     face: str  # the shipped font that it started from
+    trim: tuple[Outline, Colour] | None = None  # what lies under `outline`, in a second colour
 
     def svg(self, transparent: bool = False) -> str:
-        path = self.outline.path(self.rgba[0, 0, :3].tolist())
-        return document([path], len(self.rgba), None if transparent else self.ground)
+        shapes = [*filter(None, [self.trim]), (self.outline, self.ink)]
+        paths = (outline.path(colour) for outline, colour in shapes)
+        return document(paths, len(self.rgba), None if transparent else self.ground)
 
 
 def read_style(logo: str | PathLike[str] | bytes) -> Muse:
@@ -73,6 +80,13 @@ def _legible(look: Look) -> Look:
         (ground + step * max(_FAINTEST / np.abs(step).max(), 1)).round().clip(0, 255).astype(int).tolist()
     )
     return look._replace(ink=(red, green, blue))
+
+
+def _stacked(masks: Sequence[tuple[Pixels, Colour]], ground: Colour) -> tuple[Pixels, Pixels]:
+    """Each on the one before: in RGB on the ground, and in RGBA."""
+    sheets = (Image.fromarray(painted("", mask, Look(1, colour, ground)).rgba) for mask, colour in masks)
+    alone = reduce(Image.alpha_composite, sheets)
+    return np.array(Image.alpha_composite(Image.new("RGBA", alone.size, ground), alone).convert("RGB")), np.array(alone)
 
 
 class NamedGenerator(Sampler[Design]):
@@ -171,6 +185,11 @@ class NamedGenerator(Sampler[Design]):
         return worn(field, push, growth[0] * (_SPARED if fine_lines else 1))
 
     def _draw(self, name: str, design: Design) -> NamedLogo:
-        outline = Outline.of(self._field(design))
-        logo = painted(name, outline.mask(self.size), _legible(design.muse.look))
-        return NamedLogo(name, logo.pixels, logo.rgba, logo.ground, outline, design.face)
+        field, look, trim = self._field(design), _legible(design.muse.look), design.trim(self.ornament)
+        if not (trim and (colour := second_colour(look, [muse.look.ink for muse in self._muses], design.motif))):
+            (outline,) = Outline.of_layers([field.distances], field.zoom)
+            logo = painted(name, outline.mask(self.size), look)
+            return NamedLogo(name, logo.pixels, logo.rgba, look.ground, outline, look.ink, design.face)
+        under, outline = Outline.of_layers(layers(field, trim, design.motif), field.zoom)
+        pixels, rgba = _stacked([(under.mask(self.size), colour), (outline.mask(self.size), look.ink)], look.ground)
+        return NamedLogo(name, pixels, rgba, look.ground, outline, look.ink, design.face, (under, colour))
