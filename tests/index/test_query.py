@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,9 +11,10 @@ from PIL import Image
 
 from logoscope import Index, LogoscopeError, Options, Search, build_index, find
 from logoscope.core.boxes import as_boxes, iou
+from logoscope.core.detections import Detection
 from logoscope.exposure.report import write_report
 from logoscope.index.described import Describer
-from logoscope.index.query import CHECKS, Checks, only
+from logoscope.index.query import CHECKS, Checks, _recall_between, only
 from logoscope.index.query.scan import PROSPECT, Scanner
 from logoscope.media.video.writing import writing_video
 from logoscope.review.decisions import Decisions
@@ -178,3 +180,16 @@ def test_the_index_of_a_search_answers_for_the_frames_that_it_carried(direct, ex
             == brands & {x.brand for x in first.detections}
             != set()
         )
+
+
+def test_a_frame_searched_in_part_adds_its_own_brands_to_those_that_go_with_the_camera():
+    pictures = {"size": np.full((5, 2), 100)}
+    shard = SimpleNamespace(
+        undescribed=lambda rows: [1, 3], shift=lambda row: (5, 0), packed=SimpleNamespace(pictures=pictures)
+    )
+    staying, leaving = Detection("stays", 0.9, (10, 10, 30, 20)), Detection("leaves", 0.9, (96, 0, 100, 9))
+    own = [Detection("stays", 0.6, (16, 10, 34, 20)), Detection("comes", 0.7, (50, 50, 70, 60))]
+    recalled = {0: ([staying, leaving], True), 1: (own, False)}
+    _recall_between(shard, range(5), recalled)
+    assert recalled[1] == ([Detection("stays", 0.9, (15, 10, 35, 20)), own[1]], True)
+    assert 3 not in recalled
