@@ -128,6 +128,17 @@ def test_the_deformable_convolution_is_torchvisions():
     torch.testing.assert_close(deformable_conv(features, offsets, weight), expected, atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize("share", [0, 0.2, 1])
+def test_its_gradients_are_torchvisions_however_few_cells_have_one(share):
+    torch.manual_seed(0)
+    inputs = [torch.randn(shape, requires_grad=True) for shape in ((2, 8, 5, 7), (2, 72, 5, 7), (6, 8, 3, 3))]
+    gradient = torch.randn(2, 6, 5, 7) * (torch.rand(2, 1, 5, 7) < share)
+    ours, theirs = deformable_conv(*inputs), ops.deform_conv2d(*inputs, padding=1)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(own, inputs, gradient) for own in (ours, theirs)), atol=1e-4, rtol=0
+    )
+
+
 @pytest.mark.parametrize("points", [1, 2])
 def test_roi_align_is_torchvisions_on_the_level_that_fpn_prescribes(points):
     strides = (4, 8, 16)
