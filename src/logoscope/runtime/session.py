@@ -103,13 +103,15 @@ class _Runner:
         return tuple(side.get_length() if side.is_static else None for side in self._model.input(index).partial_shape)
 
     def run(self, *inputs: Floats) -> tuple[Floats, ...]:
+        # A request shares an array's memory without keeping it alive, so any copies are held here.
+        arrays = [np.require(array, kind, ("C", "W")) for array, kind in zip(inputs, self._kinds, strict=True)]
         try:
             request = self._idle.get_nowait()
         except Empty:
             request = self._model.create_infer_request()
         try:
-            for index, (array, kind) in enumerate(zip(inputs, self._kinds, strict=True)):
-                request.set_input_tensor(index, self._tensor(np.require(array, kind, ("C", "W")), shared_memory=True))
+            for index, array in enumerate(arrays):
+                request.set_input_tensor(index, self._tensor(array, shared_memory=True))
             return request.infer().to_tuple()
         finally:
             self._idle.put(request)
