@@ -7,7 +7,6 @@ brand's best doubtful pictures, are then checked: the original is searched afres
 from collections.abc import Collection, Container, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -53,6 +52,7 @@ NAMED, _NAMED_FOR_EACH_HIT = 400, 8
 CHECKS = {Effort.FAST: Checks(0, 0), Effort.BALANCED: Checks(50, 1), Effort.THOROUGH: Checks(NAMED, 2)}
 _NEAR = 1.0  # All within this many logits of the threshold are named.
 _LEAST_DEPTH = 8
+_SHARDS_AHEAD = 8
 _BELOW_DOUBT = 1.5  # logits; the finder's score may still earn such a place a check
 
 
@@ -66,6 +66,17 @@ class _Picture(NamedTuple):
     item: Item
     row: int
     is_due: bool  # for a check, whatever its description says
+
+
+class _Asked(NamedTuple):
+    """A shard's inputs that are asked for, and by source their pictures that are worth naming."""
+
+    shard: Shard
+    inputs: list[tuple[Item, range]]
+    pictures: dict[str, list[_Picture]]
+
+    def photos(self) -> list[_Picture]:
+        return [one for own in self.pictures.values() for one in own if not self.shard.is_frame(one.row)]
 
 
 def _recall_between(shard: Shard, rows: range, recalled: dict[int, tuple[list[Detection], bool]]) -> None:
@@ -133,16 +144,15 @@ class Query:
         first_tracks: Mapping[str, int] | None = None,
     ) -> Generator[Stamped, None, None]:
         """In the index's order, for all sources or some. `folder` gets the pictures that a search draws."""
-        for number, shard in enumerate(threaded_map(self.index.shard, self.index.catalogue.shards, 1, 1)):
-            named = range(len(shard)) if self._names_all else set(self.prospects[number]["row"].tolist())
-            inputs = [(item, rows) for item, rows in shard.inputs() if sources is None or item.source in sources]
-            pictures = {
-                item.source: [_Picture(shard, item, row, (number, row) in self._due) for row in rows if row in named]
-                for item, rows in inputs
-                if len(rows) > 1 or rows.start in named
-            }
-            photos = [one for own in pictures.values() for one in own if not shard.is_frame(one.row)]
-            with closing(threaded_map(partial(self._photo, folder), photos, core_count())) as answers:
+
+        def answer(one: _Asked | _Picture | None) -> Any:
+            return self._photo(folder, one) if isinstance(one, _Picture) else one
+
+        # A shard may hold just one check, so the threads work across shards. The Nones limit how many are in memory.
+        cores = core_count()
+        queue = (one for asked in self._asked(sources) for one in (asked, *asked.photos(), *[None] * cores))
+        with closing(threaded_map(answer, queue, cores, _SHARDS_AHEAD * cores)) as answers:
+            for shard, inputs, pictures in filter(None, answers):
                 for item, rows in inputs:
                     if not rows:
                         yield shard.fault(item, rows), None
@@ -151,6 +161,17 @@ class Query:
                         yield from self._video(shard, item, rows, pictures.get(item.source, []), folder, first_track)
                     else:
                         yield next(answers) if item.source in pictures else shard.blank(item, rows.start), item.stamp
+
+    def _asked(self, sources: Container[str] | None) -> Iterator[_Asked]:
+        for number, shard in enumerate(threaded_map(self.index.shard, self.index.catalogue.shards, 1, 1)):
+            named = range(len(shard)) if self._names_all else set(self.prospects[number]["row"].tolist())
+            inputs = [(item, rows) for item, rows in shard.inputs() if sources is None or item.source in sources]
+            pictures = {
+                item.source: [_Picture(shard, item, row, (number, row) in self._due) for row in rows if row in named]
+                for item, rows in inputs
+                if len(rows) > 1 or rows.start in named
+            }
+            yield _Asked(shard, inputs, pictures)
 
     def _reported(self, found: list[Detection]) -> list[Detection]:
         return [one for one in found if self._brands is None or one.brand in self._brands]
