@@ -36,7 +36,7 @@ Stamped: TypeAlias = tuple[Result, str | None]  # An input's last result has its
 
 # For each core. While one thread is in Python, a second keeps the networks busy; those that wait for a GPU make up its
 # next batch.
-_THREADS = {Device.CPU: 2, Device.CUDA: 4}
+THREADS = {Device.CPU: 2, Device.CUDA: 4}
 
 
 class _File(NamedTuple):
@@ -83,7 +83,7 @@ class Searcher:
 
     @property
     def _threads(self) -> int:
-        return core_count() * _THREADS[Device(self.options.device)]
+        return core_count() * THREADS[Device(self.options.device)]
 
     def search(self, inputs: Iterable[Input]) -> Iterator[Stamped]:
         """Remote files are copied to a scratch folder a little ahead of the search, and removed after it."""

@@ -17,6 +17,8 @@ from logoscope.core.errors import LogoscopeError
 from logoscope.core.parallel import core_count
 from logoscope.core.stored import VersionedFile
 from logoscope.media.strays import is_stray
+from logoscope.runtime.device import Device
+from logoscope.search.searcher import THREADS
 from logoscope.web.galleries import Galleries
 from logoscope.web.generated import Favourites
 from logoscope.web.index import ResultIndex
@@ -52,7 +54,7 @@ class Workspace:
         self._index.cache_clear()
 
     async def compute(self, work: Callable[[], Output]) -> Output:
-        """Decoding and models run on a thread a core, so memory doesn't grow with the number of clients."""
+        """Decoding and models run on a search's few threads, so memory doesn't grow with the number of clients."""
         return await asyncio.wrap_future(self._pool.submit(work))
 
 
@@ -75,7 +77,7 @@ def open_workspace(folder: Path) -> Iterator[Workspace]:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise LogoscopeError(f"another server is using {folder}; stop it, or choose another data folder") from None
-    with lock, ThreadPoolExecutor(core_count()) as pool:
+    with lock, ThreadPoolExecutor(core_count() * THREADS[Device.CPU]) as pool:
         workspace = Workspace(folder, pool)
         workspace.jobs.resume()
         try:
