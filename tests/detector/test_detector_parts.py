@@ -76,9 +76,9 @@ def test_dsfp_starts_as_fpn_with_the_same_laterals_and_smooths_its_top_once():
     torch.testing.assert_close(dense(maps)[-1], 3 * plain(maps)[-1])
 
 
-def test_the_shipped_start_gives_the_maps_that_it_learnt():
-    tensors = section(load_tensors(SHIPPED / "detector-start.safetensors")[0], "pyramid.")
-    tensors.pop("balanced", None)
+def test_a_pyramid_of_release_0_2_0_gives_the_maps_that_it_learnt():
+    tensors = section(load_tensors(SHIPPED / "detector-start.safetensors")[0], "first_stage.pyramid.")
+    del tensors["balanced"]
     ours, again, raw = (Pyramid([128, 256, 512], 64, dense) for dense in (True, True, False))
     ours.load_state_dict(tensors)
     raw.load_state_dict(tensors)

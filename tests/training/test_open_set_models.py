@@ -6,6 +6,8 @@ import torch
 
 from logoscope.core.boxes import as_boxes
 from logoscope.core.detections import Detection
+from logoscope.detector.config import LITE
+from logoscope.detector.network import Detector
 from logoscope.media.photos import read_photo
 from logoscope.recognition.describe.cells import likely_boxes
 from logoscope.recognition.describe.embedder import Embedder
@@ -33,6 +35,7 @@ from logoscope.training.open_set.networks import (
 )
 from logoscope.training.open_set.reader import LineSampler, reader_task
 from logoscope.training.open_set.scout import gather_lessons, scout_task
+from logoscope.training.open_set.second_stage import second_stage_task
 from logoscope.training.open_set.siglip import Siglip
 
 
@@ -80,12 +83,13 @@ def test_every_task_trains(corpus, tmp_path):
     finder, embedder, reader, tower = FinderNetwork(), EmbedderNetwork(), ReaderNetwork(), Siglip(2, layers=1)
     decoys = mine_decoys(shipped_networks().finder, corpus, scenes=2)
     taught, crops = taught_by(shipped_networks().verifier, corpus, decoys), verifier.lessons(corpus, 4)
-    scout = ScoutNetwork()
+    scout, detector = ScoutNetwork(), Detector(LITE, ["any logo"])
     lessons = gather_lessons(corpus, shipped_networks().finder, shipped_networks().embedder, logos=2)
     for network, task in (
         (scout, scout_task(scout, lessons, batch_size=4)),
         (finder, finder_task(finder, corpus, batch_size=2)),
         (embedder, embedder_task(embedder, corpus, pairs=4, decoys=decoys, taught=taught)),
+        (detector, second_stage_task(detector, corpus, shipped_networks().embedder, batch_size=2)),
         (reader, reader_task(reader, LineSampler(corpus), rows=1)),
         (tower, verifier.imitation_task(tower, crops, torch.randn(4, 768))),
     ):

@@ -48,10 +48,10 @@ class Detector(nn.Module):
 
     def propose(self, levels: Sequence[Tensor]) -> list[ScoredBoxes]:
         """Each picture's best first-stage boxes, best first."""
-        return self._best(self.first_stage.head(levels))
+        return self.best(self.first_stage.head(levels))
 
     @torch.no_grad()
-    def _best(self, proposals: Proposals) -> list[ScoredBoxes]:
+    def best(self, proposals: Proposals) -> list[ScoredBoxes]:
         all_boxes, all_scores = proposals.boxes_xyxy(), proposals.scores()
         if self.training:
             all_boxes, all_scores = all_boxes.nan_to_num(0, _FARTHEST, -_FARTHEST), proposals.logits.sigmoid()
@@ -85,14 +85,14 @@ class Detector(nn.Module):
     def losses(self, levels: Sequence[Tensor], gt_xyxy: list[Tensor], gt_labels: list[Tensor]) -> dict[str, Tensor]:
         """The losses of both stages."""
         proposals = self.first_stage.head(levels)
-        rois = self.sample_rois(self._best(proposals), gt_xyxy, gt_labels)
+        rois = self.sample_rois(self.best(proposals), gt_xyxy, gt_labels)
         return self.first_stage.losses(proposals, gt_xyxy) | self.roi_losses(levels, rois)
 
     def box_loss(self, levels: Sequence[Tensor], gt_xyxy: list[Tensor], thresholds: Thresholds) -> Tensor:
         """Both stages' box losses, with anchors and RoIs matched at `thresholds` however the detector learnt."""
         proposals = self.first_stage.head(levels)
         gt_labels = [own.new_zeros(len(own), dtype=torch.long) for own in gt_xyxy]
-        rois = self.sample_rois(self._best(proposals), gt_xyxy, gt_labels, thresholds)
+        rois = self.sample_rois(self.best(proposals), gt_xyxy, gt_labels, thresholds)
         first = anchor_losses(proposals, gt_xyxy, self.config, thresholds)
         return first["proposal_box"] + self.roi_losses(levels, rois)["box"]
 

@@ -24,14 +24,14 @@ class TrainedDetector:
     framing: Framing
     scores: Mapping[str, float] = field(default_factory=dict)  # on the validation photos
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, half: bool = False) -> None:
         facts = {
             "detector": self.network.config.model_dump(),
             "brands": self.network.brands,
             "framing": self.framing.model_dump(),
             "scores": self.scores,
         }
-        save_tensors(path, self.network.state_dict(), facts)
+        save_tensors(path, self.network.state_dict(), facts, half)
 
     @classmethod
     def load(cls, path: Path) -> "TrainedDetector":

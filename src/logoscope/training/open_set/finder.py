@@ -69,7 +69,7 @@ def scene_batches(sampler: SceneSampler, rng: Rng, size: int) -> Iterator[SceneB
         )
 
 
-def _lenient(proposals: Proposals, batch: SceneBatch) -> Proposals:
+def lenient(proposals: Proposals, batch: SceneBatch) -> Proposals:
     """The same values, with a weaker gradient for the scores of real photos' boxes that match no label."""
     doubt = torch.zeros_like(proposals.logits)
     for index in batch.real.nonzero().flatten().tolist():
@@ -98,9 +98,9 @@ class FinderObjective(nn.Module):
     def forward(self, batch: SceneBatch) -> dict[str, Tensor]:
         if isinstance(self.network, FirstStage):
             proposals = self.network.head(self.network.levels(batch.pictures))
-            return self.network.losses(_lenient(proposals, batch), batch.gt_xyxy)
+            return self.network.losses(lenient(proposals, batch), batch.gt_xyxy)
         proposals, lettering = self.network.predict(batch.pictures)
-        boxes = dense_losses(_lenient(proposals, batch), batch.gt_xyxy, self.network.HEAD.anchor_scale)
+        boxes = dense_losses(lenient(proposals, batch), batch.gt_xyxy, self.network.HEAD.anchor_scale)
         return boxes | _lettering_losses(lettering, batch.lettering)
 
 
